@@ -1,17 +1,17 @@
 """Which findings follow from which, so that a chain of trouble is reported once, under its first cause."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from analyzer.detectors.rule import Impact, Observation
-from analyzer.frozen import frozen
+from analyzer.frozen import frozen, mutable
 from analyzer.ids import attempt_number, task_id_of
 from analyzer.model.job import Job
 
 _CLOCK_SLACK_MS = 5_000  # what is left of hosts' differences once the join has corrected them
 
 
-@dataclass(eq=False)
+@mutable(eq=False)
 class FindingNode:
     """An observation, and those that follow from it."""
 

@@ -1,13 +1,12 @@
 """One task attempt, as rules see it."""
 
-from dataclasses import dataclass
-
+from analyzer.frozen import mutable
 from analyzer.ids import attempt_number, short_id
 from analyzer.model.measures import Measures
 from analyzer.units import seconds_between
 
 
-@dataclass(slots=True, eq=False)
+@mutable(slots=True, eq=False)
 class Attempt(Measures):
     """Its life is fetch, merge, process and sort; a task that reads files begins at the third. Times are epoch ms."""
 

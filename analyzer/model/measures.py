@@ -1,11 +1,11 @@
 """What a task, a stage or a job read, wrote and spent. Each measure has this one definition on every engine."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 
-from analyzer.frozen import frozen
+from analyzer.frozen import frozen, mutable
 
 
-@dataclass(slots=True, eq=False)
+@mutable(slots=True, eq=False)
 class Measures:
     """None is unknown, and never zero. Of an attempt that did not succeed, each is how far it had got."""
 

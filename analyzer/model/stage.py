@@ -1,6 +1,6 @@
 """A job is a graph of stages: MapReduce's two, or one for each vertex of a Tez DAG."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from functools import cached_property
 from operator import attrgetter
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.frames.settings import Setting
+from analyzer.frozen import mutable
 from analyzer.mechanics.fetch_memory import FetchMemory
 from analyzer.mechanics.sort_buffer import SortBuffer
 from analyzer.model.attempt import Attempt
@@ -26,7 +27,7 @@ class Movement(StrEnum):
     ONE_TO_ONE = "one-to-one"
 
 
-@dataclass(eq=False, kw_only=True, repr=False)
+@mutable(eq=False, kw_only=True)
 class Edge:
     """What the input does not show is None. A default counts only if the job's whole settings were read."""
 
@@ -65,7 +66,7 @@ class Edge:
 FRAMING_BYTES_PER_RECORD = 2  # IFile writes two lengths before each record
 
 
-@dataclass(eq=False, kw_only=True, repr=False)
+@mutable(eq=False, kw_only=True)
 class Stage:
     name: str  # map, reduce, or the vertex's
     noun: str  # one of its tasks, in a sentence: "map", "reducer", "Reducer 2 task"

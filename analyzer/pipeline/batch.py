@@ -6,7 +6,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import chain, zip_longest
 from math import inf
 from pathlib import Path
@@ -25,7 +25,7 @@ from analyzer.frames.join.assemble import assemble
 from analyzer.frames.join.dags import share
 from analyzer.frames.join.nodes import NodeLog
 from analyzer.frames.tables import InputStatus, Parsed
-from analyzer.frozen import frozen
+from analyzer.frozen import frozen, mutable
 from analyzer.model.job import Job
 from analyzer.parsers import container_files, identify, read_source
 from analyzer.pipeline.selection import is_wanted
@@ -38,7 +38,7 @@ _BYTES_TOGETHER = 4 * 2**20
 _BYTES_PER_ROW = 100
 
 
-@dataclass
+@mutable
 class JobSources:
     """One job: its own sources, still unread, and its share of those that cover many jobs."""
 

@@ -4,13 +4,13 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from analyzer import limits
 from analyzer.errors import UnreadableInputError
+from analyzer.frozen import mutable
 from analyzer.sources.codecs import DECOMPRESSION_ERRORS, DECOMPRESSORS, codec_of
 from analyzer.sources.local import is_clutter, shown_name
 from analyzer.sources.source import Source
@@ -21,7 +21,7 @@ _COMPRESSED_NAME = re.compile(r"\.(gz|bz2|xz|zstd?|lz4|snappy|sz|deflate|lzo|lzo
 _ARCHIVE_ERRORS = (*DECOMPRESSION_ERRORS, tarfile.TarError, zipfile.BadZipFile, ValueError, NotImplementedError)
 
 
-@dataclass
+@mutable
 class _Budget:
     """What one input has expanded to, over all the archives inside it."""
 

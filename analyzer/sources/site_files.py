@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from analyzer import limits
 from analyzer.errors import UnreadableInputError
+from analyzer.frozen import mutable
 from analyzer.sources.local import shown_name
 from analyzer.sources.streams import cause_of
 
@@ -15,7 +16,7 @@ _MOST_NESTED = 8
 _MOST_INCLUDED = 100
 
 
-@dataclass
+@mutable
 class Includes:
     """Walks a configuration in Hadoop's order, and notes each file that it had to leave out."""
 

@@ -1,13 +1,14 @@
 """Puts logs, which carry no time zone and follow their own host's clock, on the history's clock."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from statistics import median_low
 
 import polars as pl
 
 from analyzer.frames.event_kinds import EventKind
 from analyzer.frames.tables import Parsed, Tables
+from analyzer.frozen import mutable
 
 ZONE_STEP_MS = 15 * 60_000
 WIDEST_ZONE_MS = 14 * 3_600_000
@@ -40,7 +41,7 @@ def offset_from(lags_ms: Sequence[int], tolerance_ms: int) -> int:
     return zone if -LAUNCH_MS <= lag - zone <= tolerance_ms else lag
 
 
-@dataclass
+@mutable
 class Reference:
     """Moments on the reference clock that logs also record."""
 

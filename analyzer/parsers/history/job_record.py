@@ -5,11 +5,12 @@ keeps its times, and an event that is repeated, or a history that is joined twic
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from analyzer import units
 from analyzer.frames.joined import ENDED
+from analyzer.frozen import mutable
 from analyzer.ids import attempt_number
 from analyzer.parsers.counter_table import Counters
 from analyzer.parsers.fields import checked_id, count_of, host_of, name_of, text_of, time_of
@@ -18,7 +19,7 @@ from analyzer.parsers.table_builder import lost_to_an_earlier_attempt
 Fields = dict[str, Any]
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class MasterRecord:
     job_id: str
     number: int
@@ -28,7 +29,7 @@ class MasterRecord:
     line: int | None
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class TaskRecord:
     job_id: str
     task_id: str
@@ -40,7 +41,7 @@ class TaskRecord:
     split_locations: str | None = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class AttemptRecord:
     job_id: str
     task_id: str
@@ -63,7 +64,7 @@ class AttemptRecord:
     counters: Counters | None = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class JobRecord:
     job_id: str
     name: str | None = None

@@ -5,12 +5,13 @@ Attempts are listed without a status: the lists of tasks, and of failures by nod
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from analyzer.frames.joined import ENDED
 from analyzer.frames.tables import Authority, Parsed
+from analyzer.frozen import mutable
 from analyzer.ids import attempt_number, task_id_of
 from analyzer.parsers.counter_names import counter_of
 from analyzer.parsers.documents import MALFORMED
@@ -28,7 +29,7 @@ _TASK_LOGS = r"(?:https?://[^\s/]{1,300}/tasklog\?attemptid=\w{1,80}|n/a)\Z"
 _DETAILS = ("User", "JobName", "Submitted At", "Launched At", "Finished At", "Status")
 
 
-@dataclass
+@mutable
 class _Entry:
     """A task or an attempt. An error's stack trace runs over further lines."""
 
@@ -38,7 +39,7 @@ class _Entry:
     lines: list[str]
 
 
-@dataclass
+@mutable
 class _Printout:
     job_id: str
     line: int

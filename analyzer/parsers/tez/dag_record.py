@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import inf
 from typing import Any
 
 from analyzer import units
 from analyzer.frames.joined import ENDED
+from analyzer.frozen import mutable
 from analyzer.ids import ATTEMPT_ID, CONTAINER_ID, TASK_ID, VERTEX_ID, attempt_number, hive_query_id, task_id_of
 from analyzer.parsers.counter_table import Counters
 from analyzer.parsers.fields import count_of, host_of, name_of, text_of, time_of
@@ -18,7 +19,7 @@ from analyzer.parsers.tez.rows import AttemptRow, EdgeRow, TaskRow, VertexRow
 _SUBMITTERS = {"HIVE": "hive", "PIG": "pig"}  # by the first word of `callerType`
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class DagRecord:
     job_id: str
     engine: str = "tez"

@@ -1,11 +1,10 @@
 """The rows that a DAG's events fill. Their fields are columns of the tables."""
 
-from dataclasses import dataclass
-
+from analyzer.frozen import mutable
 from analyzer.parsers.counter_table import Counters
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class VertexRow:
     job_id: str
     name: str
@@ -29,7 +28,7 @@ class VertexRow:
     counters: Counters | None = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class EdgeRow:
     job_id: str
     producer: str
@@ -38,7 +37,7 @@ class EdgeRow:
     sorted: bool | None = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class TaskRow:
     job_id: str
     task_id: str
@@ -50,7 +49,7 @@ class TaskRow:
     successful_attempt_id: str | None = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class AttemptRow:
     job_id: str
     task_id: str
@@ -72,7 +71,7 @@ class AttemptRow:
     counters: Counters | None = None
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@mutable(slots=True, eq=False)
 class ContainerRow:
     job_id: str
     container_id: str
