@@ -4,6 +4,8 @@ import re
 from typing import Any, Literal
 from urllib.parse import unquote_plus
 
+from analyzer.patterns import regex
+
 TaskType = Literal["MAP", "REDUCE"]
 
 NOUNS: dict[TaskType, str] = {"MAP": "map", "REDUCE": "reducer"}
@@ -14,24 +16,24 @@ JOB_PART = rf"{_CLUSTER}_\d{{4,10}}"
 # Where line breaks were stripped, the next line's date follows an ID's last digit.
 _NUMBER_ENDS = r"(?:(?!\d)|(?=\d\d/\d\d/\d\d \d\d:|20\d\d-\d\d-\d\d[ T]\d\d:))"
 
-ANY_ID = re.compile(
+ANY_ID = regex(
     r"(?:job|application|appattempt|dag|vertex|task|attempt|container(?:_e\d{1,9})?)"
     rf"_({_CLUSTER})_(\d{{4,10}}?){_NUMBER_ENDS}",
     re.IGNORECASE,
 )
-JOB_ID = re.compile(rf"(?:job|application)_{JOB_PART}?{_NUMBER_ENDS}", re.IGNORECASE)
+JOB_ID = regex(rf"(?:job|application)_{JOB_PART}?{_NUMBER_ENDS}", re.IGNORECASE)
 # On Tez, a DAG's number and a vertex's stand where MapReduce has `m` or `r`.
 _VERTEX = r"\d{1,9}_\d{2,9}"
-DAG_ID = re.compile(rf"dag_{JOB_PART}_\d{{1,9}}", re.IGNORECASE)
-VERTEX_ID = re.compile(rf"vertex_{JOB_PART}_{_VERTEX}", re.IGNORECASE)
-TASK_ID = re.compile(rf"task_{JOB_PART}_(?:[mr]|{_VERTEX})_\d{{6,10}}", re.IGNORECASE)
-ATTEMPT_ID = re.compile(rf"attempt_{JOB_PART}_(?:[mr]|{_VERTEX})_\d{{6,10}}_\d{{1,10}}", re.IGNORECASE)
-_IN_DAG = re.compile(
+DAG_ID = regex(rf"dag_{JOB_PART}_\d{{1,9}}", re.IGNORECASE)
+VERTEX_ID = regex(rf"vertex_{JOB_PART}_{_VERTEX}", re.IGNORECASE)
+TASK_ID = regex(rf"task_{JOB_PART}_(?:[mr]|{_VERTEX})_\d{{6,10}}", re.IGNORECASE)
+ATTEMPT_ID = regex(rf"attempt_{JOB_PART}_(?:[mr]|{_VERTEX})_\d{{6,10}}_\d{{1,10}}", re.IGNORECASE)
+_IN_DAG = regex(
     rf"(?:dag_|(?:vertex|task|attempt)_(?={JOB_PART}_{_VERTEX}))({JOB_PART}_\d{{1,9}})(_\d{{2,9}})?", re.IGNORECASE
 )
-CONTAINER_ID = re.compile(r"container(?:_e\d{1,9})?_\d{1,19}_\d{4,10}_\d{2,10}_\d{6,12}", re.IGNORECASE)
+CONTAINER_ID = regex(r"container(?:_e\d{1,9})?_\d{1,19}_\d{4,10}_\d{2,10}_\d{6,12}", re.IGNORECASE)
 LLAP_CONTAINER = "container_222212222_"  # it stands for one task in a daemon, and is of no application
-_NUMBERS = re.compile(rf"_{_CLUSTER}_\d{{4}}", re.IGNORECASE)
+_NUMBERS = regex(rf"_{_CLUSTER}_\d{{4}}", re.IGNORECASE)
 _LONGEST_KIND = len("container_e123456789")
 
 

@@ -1,6 +1,5 @@
 """From a job's findings to requests in its submitter's keys, less those that our own checks would fail."""
 
-import re
 from dataclasses import replace
 
 from analyzer.advice.current import value_in
@@ -18,9 +17,10 @@ from analyzer.model.jvm import MASTER
 from analyzer.model.knobs import Knob
 from analyzer.model.prescription import Basis, Change, Container, Request, Syntax
 from analyzer.model.remedy import MemoryNeed, Remedy, SplitSize
+from analyzer.patterns import regex
 
 _IN_THE_FILE = Syntax("xml", "In the file, in place of any property of the same name")
-_IGNORED = re.compile(r"attempt to override final parameter: ([\w.-]{1,200})")
+_IGNORED = regex(r"attempt to override final parameter: ([\w.-]{1,200})")
 _TRIFLE = 0.05  # of the job's time or memory: well within what two runs differ by
 
 

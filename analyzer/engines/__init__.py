@@ -4,13 +4,19 @@ from collections.abc import Callable
 from dataclasses import fields
 
 from analyzer.engines.mapreduce import MapReduce, Undiagnosed
-from analyzer.engines.tez import Tez
 from analyzer.frames.joined import JoinedJob
 from analyzer.model.engine import Engine
 from analyzer.model.event_log import EventLog
 from analyzer.model.job import Job
 
-ENGINES: dict[str, Callable[[JoinedJob, EventLog], Engine]] = {"mapreduce": MapReduce, "tez": Tez}
+
+def _tez(joined: JoinedJob, log: EventLog) -> Engine:
+    from analyzer.engines.tez import Tez  # a report on MapReduce starts sooner without it
+
+    return Tez(joined, log)
+
+
+ENGINES: dict[str, Callable[[JoinedJob, EventLog], Engine]] = {"mapreduce": MapReduce, "tez": _tez}
 
 
 def build_job(joined: JoinedJob) -> Job:

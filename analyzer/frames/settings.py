@@ -12,6 +12,7 @@ import polars as pl
 from analyzer.frames.schemas import CONF, QUERY_ORIGIN
 from analyzer.frames.setting_names import DEFAULTS, OLD_NAME, PER_RUN_PREFIXES, RENAMED
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 
 Role = Literal["MAP", "REDUCE", "MASTER"]
 
@@ -29,8 +30,8 @@ JAVA_OPTS_KEY: dict[Role, str] = {
 _MADE_FROM = "mrdoctor_columns"
 _SUBSTITUTIONS = 20  # Hadoop's own limit
 _EXPANDED_CHARACTERS = 1_000_000
-_VARIABLE = re.compile(r"\$\{([^${}\s]{1,300})\}")
-_SIZE = re.compile(r"(\d{1,19})\s?([kmgtpe])i?", re.IGNORECASE)
+_VARIABLE = regex(r"\$\{([^${}\s]{1,300})\}")
+_SIZE = regex(r"(\d{1,19})\s?([kmgtpe])i?", re.IGNORECASE)
 
 
 @frozen

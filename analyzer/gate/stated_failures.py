@@ -1,15 +1,14 @@
 """Failures that an input states, and that a job's own status does not show."""
 
-import re
-
 import polars as pl
 
 from analyzer.frames.event_kinds import CLIENT_FAILED
 from analyzer.frames.joined import FAILED
 from analyzer.model.job import Job
+from analyzer.patterns import regex
 
 # The join's note on an input that it trusted less.
-_OVERRULED_FAILURE = re.compile(rf" says (?:{'|'.join(FAILED)}), but ")
+_OVERRULED_FAILURE = regex(rf" says (?:{'|'.join(FAILED)}), but ")
 
 
 def stated_failure(job: Job) -> str | None:

@@ -9,6 +9,7 @@ import polars as pl
 
 from analyzer.errors import UnreadableInputError
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 from analyzer.units import counted, listed
 
 # In order of trust: the first two are never part of a value.
@@ -16,8 +17,8 @@ DELIMITERS = {"\x01": "Ctrl-A", "\t": "tab", ";": "semicolon", ",": "comma", "|"
 _JUDGED_ROWS = 200
 _ROWS_ABOVE_HEADER = 20
 _REGULAR = 0.8  # of the rows have the same number of fields, under the true delimiter
-_NUMBER = re.compile(r"\s{0,40}[-+]?[.,]?\d[\d.,:/ T+-]{0,60}\s{0,40}")  # or a date
-_NAME = re.compile(r"\s*[^\W\d][\w .()%#/-]{0,80}")
+_NUMBER = regex(r"\s{0,40}[-+]?[.,]?\d[\d.,:/ T+-]{0,60}\s{0,40}")  # or a date
+_NAME = regex(r"\s*[^\W\d][\w .()%#/-]{0,80}")
 
 
 @frozen

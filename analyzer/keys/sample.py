@@ -15,6 +15,7 @@ from analyzer.errors import MrDoctorError, UnreadableInputError
 from analyzer.keys.delimited import layout_of, position_of
 from analyzer.keys.result import KeyType
 from analyzer.parsers.text import open_text
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 from analyzer.sources.streams import cause_of, damage_of
 from analyzer.units import counted, listed
@@ -23,10 +24,10 @@ BLOCK_CHARACTERS = 8 * limits.MIB
 KEPT_BYTES = 16 * limits.MIB  # of distinct keys, about half a million; beyond that the rarer half is forgotten
 _HEAD_CHARACTERS = 256 * 1024
 _LINES_IN_A_FIELD = 100
-_OTHER_FORMATS = re.compile(rb"(?P<ORC>ORC[\0-\x1f])|(?P<Avro>Obj\x01)|(?P<SequenceFile>SEQ[\x01-\x06])")
-_JSON_LINES = re.compile(r'(?:(?:#|//|```).{0,500}+\n\s{0,99}+){0,20}+\s{0,99}+\{\s{0,99}+["}]')
+_OTHER_FORMATS = regex(rb"(?P<ORC>ORC[\0-\x1f])|(?P<Avro>Obj\x01)|(?P<SequenceFile>SEQ[\x01-\x06])")
+_JSON_LINES = regex(r'(?:(?:#|//|```).{0,500}+\n\s{0,99}+){0,20}+\s{0,99}+\{\s{0,99}+["}]')
 _NOT_FINITE = "NaN|-?Infinity"
-_HIDDEN = re.compile(r"(?:^|/)[_.][^/]*\Z")  # as FileInputFormat has it: _SUCCESS, _metadata
+_HIDDEN = regex(r"(?:^|/)[_.][^/]*\Z")  # as FileInputFormat has it: _SUCCESS, _metadata
 _NOTHING = pl.DataFrame(schema={"key": pl.String, "records": pl.Int64})
 
 

@@ -2,7 +2,9 @@
 
 import re
 
-_MAX_HEAP = re.compile(r"""(?<![^\s"'])(?:-Xmx|-XX:MaxHeapSize=)(\d{1,19})([kmgt]?)(?![^\s"'])""", re.IGNORECASE)
+from analyzer.patterns import regex
+
+_MAX_HEAP = regex(r"""(?<![^\s"'])(?:-Xmx|-XX:MaxHeapSize=)(\d{1,19})([kmgt]?)(?![^\s"'])""", re.IGNORECASE)
 
 
 def max_heap_mb(java_opts: str) -> int | None:

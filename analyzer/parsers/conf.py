@@ -14,6 +14,7 @@ from analyzer.ids import job_id_in_path
 from analyzer.parsers.documents import parse_xml, read_whole, tells_of_a_job, without_colour
 from analyzer.parsers.fields import name_of
 from analyzer.parsers.format import HEAD_BYTES, Format, Head
+from analyzer.patterns import regex
 from analyzer.secrets import mask_alone, mask_settings, mask_text
 from analyzer.sources.local import shown_name
 from analyzer.sources.site_files import Includes, is_final, part_of
@@ -23,10 +24,10 @@ from analyzer.sources.streams import file_source
 # A key, its value, what `mask_alone` makes of that, its origin, whether it is final, and how many lines it takes.
 _Property = tuple[str, str, str | None, str | None, bool, int]
 
-_ROOT_OR_COMMENT = re.compile(r"<(configuration|conf)[\s>/]|<property>|<!--(?:[^-]++|-(?!->))*+")
+_ROOT_OR_COMMENT = regex(r"<(configuration|conf)[\s>/]|<property>|<!--(?:[^-]++|-(?!->))*+")
 _DAMAGED = "the XML is cut short or damaged"
 _TEXT = r"(?:[^<&\]\x00-\x08\x0b-\x1f\ufffe\uffff]++|\](?!\]>)|&(?:lt|gt|amp|quot|apos|#10|#13|#9);)"
-_AS_HADOOP_WRITES_IT = re.compile(
+_AS_HADOOP_WRITES_IT = regex(
     rf"<name>(?![\s&])({_TEXT}++)</name><value(?:/>|>({_TEXT}*+)</value>)(?:<final>(\w++)</final>)?"
     rf"(?:<source>({_TEXT}++)</source>(?:<source>{_TEXT}*+</source>)*+)?</property>\n?"
 )

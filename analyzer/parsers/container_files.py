@@ -1,6 +1,5 @@
 """A job's container logs as the files that a NodeManager or EMR keeps: thousands of them, read as one log."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -10,11 +9,12 @@ import polars as pl
 from analyzer.errors import UnreadableInputError
 from analyzer.frames.tables import Authority, Parsed, Tables
 from analyzer.parsers.lines import blocks_of
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 from analyzer.sources.streams import damage_of
 
 # .../container_1700000000000_0042_01_000002/syslog.shuffle.gz
-_NAME = re.compile(
+_NAME = regex(
     r"[/\\](syslog(?:\.shuffle|_(?:attempt|dag)_\w{1,70})?|stdout|stderr|prelaunch\.(?:out|err)|directory\.info"
     r"|launch_container\.sh)(?:\.gz)?$"
 )

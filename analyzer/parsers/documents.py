@@ -8,13 +8,14 @@ from typing import Any, TextIO
 from analyzer import limits, units
 from analyzer.errors import UnreadableInputError
 from analyzer.parsers.text import decode, open_text
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
 # What a record of the wrong shape raises, wherever it is first looked into.
 MALFORMED = (AttributeError, IndexError, KeyError, OverflowError, TypeError, ValueError)
 
 # Colours and cursor moves, a window's title, and the choice of character set that `tput sgr0` prints.
-_COLOUR = re.compile(r"\x1b(?:\[[0-9;:?]{0,40}+[A-Za-z]|\][^\a\x1b\n]{0,400}+(?:\a|\x1b\\)|\([0B])")
+_COLOUR = regex(r"\x1b(?:\[[0-9;:?]{0,40}+[A-Za-z]|\][^\a\x1b\n]{0,400}+(?:\a|\x1b\\)|\([0B])")
 _MOST_DAMAGED_DOCUMENTS = 20
 _MOST_LINES_OF_CHATTER = 8
 

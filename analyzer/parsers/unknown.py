@@ -6,6 +6,7 @@ from dataclasses import replace
 from analyzer.errors import UnreadableInputError
 from analyzer.frames.tables import Parsed
 from analyzer.parsers.format import Head
+from analyzer.patterns import regex
 
 # Files that people bring in good faith, and what to do about each.
 _NEAR_MISSES = (
@@ -15,13 +16,13 @@ _NEAR_MISSES = (
     (rb"Avro-(?:Json|Binary)\s{0,9}\Z", "a job history that is cut short before its first event"),
 )
 _CODECS = "gz|bz2|xz|zst|lz4|snappy|deflate|lzo|lzo_deflate"
-_JOB_FILE_NAME = re.compile(
+_JOB_FILE_NAME = regex(
     r"(?:\.jhist|_conf\.xml|(?<=\d{4})\.summary"
     r"|(?<![^/\\])(?:dag|history\.txt\.appattempt|app_data[/\\]date=[\d-]{10}[/\\]appattempt)_\d{13}_[\d_]{6,30})"
     rf"(?:_tmp)?(?:\.(?:{_CODECS}))?$"
 )
 # A log by its own name, or a node's aggregated logs by their folder's.
-_LOG_NAME = re.compile(
+_LOG_NAME = regex(
     rf"(?:(?:console|syslog|stdout|stderr|\.log|\.out|\.txt)(?:\.(?:{_CODECS}))?"
     r"|application_\d{13}_\d{4,10}(?:[/\\]\w[\w.-]{0,252}_\d{2,5}(?:_\d{13})?(?:\.tmp)?)?)$",
     re.IGNORECASE,

@@ -2,12 +2,14 @@
 
 import re
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
+from analyzer.patterns import regex
+
+_COLOUR = regex(r"\x1b\[[0-9;]{0,40}m")
 # Controls other than tab and newline, line separators, direction overrides, and what XML or UTF-8 cannot hold.
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+_UNPRINTABLE = regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MARKDOWN = regex(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub turns these into links, mentions, references and emoji after it has undone Markdown's escapes.
-_AUTOLINKED = re.compile(r"(?<!\w)@(?=\w)|#(?=\d)|:(?=//)|(?<=www)\.|(?<!\w):(?=[a-z0-9_+-]{1,40}:)", re.IGNORECASE)
+_AUTOLINKED = regex(r"(?<!\w)@(?=\w)|#(?=\d)|:(?=//)|(?<=www)\.|(?<!\w):(?=[a-z0-9_+-]{1,40}:)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
 
 

@@ -4,7 +4,6 @@ Each attempt at a task writes into a folder of its own. Only the attempts that S
 that was killed halfway, or ran twice, adds nothing.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -16,11 +15,12 @@ import polars as pl
 
 from analyzer.errors import MrDoctorError
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 from analyzer.pipeline.spark import SparkRun, require_visible
 from analyzer.reports.export import EXPORT_SCHEMAS, Frames, batches, job_frames
 
 NO_DAY = "__HIVE_DEFAULT_PARTITION__"  # which Hive, Spark and Polars read as null
-_OUR_FILE = re.compile(r"day=[\w-]{1,40}/part-\d{6,12}-\d{4,12}\.parquet")
+_OUR_FILE = regex(r"day=[\w-]{1,40}/part-\d{6,12}-\d{4,12}\.parquet")
 
 
 @frozen

@@ -1,7 +1,6 @@
 """What text reports are drawn with. Text from inputs is never read as Rich markup."""
 
 import io
-import re
 from collections.abc import Collection, Sequence
 from textwrap import wrap
 
@@ -10,6 +9,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.text import Text
 
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 from analyzer.reports.escaping import inert_in_ci, one_line, printable
 
 STYLES = {
@@ -23,7 +23,7 @@ STYLES = {
     "incomplete": "bold yellow",
 }
 NARROWEST = 20
-_BEFORE_UNIT = re.compile(r"(?<=\d) (?=(?:m?s|min|h|[KMGT]B|million|billion)\b)")
+_BEFORE_UNIT = regex(r"(?<=\d) (?=(?:m?s|min|h|[KMGT]B|million|billion)\b)")
 _NO_BREAK = "\u00a0"
 
 

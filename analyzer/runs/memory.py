@@ -1,7 +1,5 @@
 """What each stage's containers were, who chose that, and what would have done."""
 
-import re
-
 from analyzer.detectors.shared.idle_memory import enough_container_mb, peak_mb_of, right_size
 from analyzer.diagnosis.cost import MB_SECONDS_PER_GB_HOUR
 from analyzer.diagnosis.result import Diagnosis
@@ -13,11 +11,12 @@ from analyzer.model.jvm import Jvm
 from analyzer.model.knobs import Knob
 from analyzer.model.prescription import Basis, Syntax
 from analyzer.model.stage import Stage
+from analyzer.patterns import regex
 
 IDLE_RULE = "memory-waste"
 SHORTAGE_RULES = ("out-of-memory", "container-memory-kill", "gc-pressure")
 SHORTAGE_GROWTH = 1.5  # a stage that ran short shows only that it needs more; how much more is a guess
-_SITE_FILE = re.compile(r"[\w.-]{1,100}-site\.xml")
+_SITE_FILE = regex(r"[\w.-]{1,100}-site\.xml")
 
 
 @frozen(kw_only=True)

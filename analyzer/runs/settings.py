@@ -7,18 +7,19 @@ from urllib.parse import unquote, unquote_plus
 from analyzer.frames.setting_names import DEFAULTS, MAPS, SET_TOGETHER
 from analyzer.frames.settings import parse_number, same_value
 from analyzer.model.job import Job
+from analyzer.patterns import regex
 from analyzer.recurring import recurring_name
 
 _ENGINES_OWN = ("mapred", "yarn.", "tez.", "hive.")
 _COMPARED_CHARACTERS = 20_000
 # What tells that a value was made for one run: a date, a UUID, a job's ID, or a number too long to have been typed.
-_STAMP = re.compile(
+_STAMP = regex(
     r"(?<!\d)20[0-3]\d[-/._]?(?:0[1-9]|1[0-2])[-/._]?[0-3]\d|[0-9a-f]{8}[-_][0-9a-f]{4}[-_][0-9a-f]{4}|\d{12}"
     r"|(?<![0-9a-z])[0-9a-f]{16,40}(?![0-9a-z])|(?:tmp|temp|unjar|streamjob)-?\d{6}",
     re.IGNORECASE,
 )
-_DATE_AS_NUMBER = re.compile(r"20[0-3]\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d\d){0,3}")
-_EPOCH = re.compile(r"(?:1[2-9]|20)\d{8}(?:\d{3})?")  # 2008 to 2036, in seconds or milliseconds
+_DATE_AS_NUMBER = regex(r"20[0-3]\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:\d\d){0,3}")
+_EPOCH = regex(r"(?:1[2-9]|20)\d{8}(?:\d{3})?")  # 2008 to 2036, in seconds or milliseconds
 
 
 def chosen_settings(job: Job) -> dict[str, str] | None:

@@ -7,12 +7,14 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-_ESCAPE = re.compile(
+from analyzer.patterns import regex
+
+_ESCAPE = regex(
     r"%(?i:(?:[CD][0-9A-F]|E[0-9A-F]%[89AB][0-9A-F])%[89AB][0-9A-F]|[0-9A-F]{2})"  # one character of UTF-8, or a byte
     r"|&(?:amp|lt|gt|quot|apos|#\d{1,7}|#[xX][0-9A-Fa-f]{1,6});"
     r"""|\\(?:u[0-9A-Fa-f]{4}|x[0-9A-Fa-f]{2}|[nrt"'\\/=:!#])"""
 )
-_ESCAPE_OR_PLUS = re.compile(_ESCAPE.pattern + r"|\+(?<=[^\s:]\+)(?!\d\d:?\d\d\b)")
+_ESCAPE_OR_PLUS = regex(_ESCAPE.pattern + r"|\+(?<=[^\s:]\+)(?!\d\d:?\d\d\b)")
 
 
 class Decoded:

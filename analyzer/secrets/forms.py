@@ -113,13 +113,13 @@ _KERBEROS_SERVICES = r"hdfs|yarn|mapred|hadoop|hive|hbase|zookeeper|kafka|spark|
 
 
 def unnamed_secrets(text: str, places: Places) -> Iterator[Span]:
-    for words, pattern in SHAPES:
+    for words, pattern in {shape for word in places for shape in _SHAPES_OF.get(word, ())}:
         done = 0
-        for place in () if places.keys().isdisjoint(words) else places_of(words, places):
+        for place in places_of(words, places):
             if place >= done and (found := compiled(pattern).match(text, place)):
                 done = found.end()
                 yield found.span(found.lastindex or 0)
-    for word in places.keys() & _FINDERS:
+    for word in filter(_FINDERS.__contains__, places):
         for place in places[word]:
             yield from _FINDERS[word](text, place, word)
 
@@ -207,4 +207,5 @@ _FINDERS: dict[str, Callable[[str, int, str], Iterator[Span]]] = {
     "curl": _curl_login,
     "@": _oracle_login,
 }
-WORDS = {word for words, _ in SHAPES for word in words} | set(_FINDERS)
+_SHAPES_OF = {word: [shape for shape in SHAPES if word in shape[0]] for words, _ in SHAPES for word in words}
+WORDS = {*_SHAPES_OF, *_FINDERS}

@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Literal
 
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 
 QUOTE_CHARACTERS = 300
 HOST = r"[\w.-]{1,255}"
@@ -16,7 +17,7 @@ CLASS = (
 )
 ATTEMPT = r"attempt_\w{15,70}"
 _IGNORED = b">" + bytes(code for code in range(128) if chr(code).isspace())
-_QUOTE_MARKS = re.compile(r"^[> ]{1,20}", re.MULTILINE)
+_QUOTE_MARKS = regex(r"^[> ]{1,20}", re.MULTILINE)
 
 
 class Weight(Enum):

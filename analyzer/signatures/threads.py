@@ -1,13 +1,13 @@
 """What a task's working thread was doing, by the top of its stack in a thread dump."""
 
-import re
 from itertools import takewhile
 
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 from analyzer.signatures.signature import holds, squeeze
 from analyzer.signatures.traces import frames_in, user_frame
 
-_STATE = re.compile(r"Thread\.State: ?([A-Z_]{1,20})")
+_STATE = regex(r"Thread\.State: ?([A-Z_]{1,20})")
 _TIME_LIMIT = "Put a time limit on that call, and check that every worker can reach what it calls."
 
 

@@ -4,26 +4,27 @@ import re
 from collections.abc import Iterable
 
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 
-_THROWN = re.compile(r"(?<![\w.$/])((?:[a-z_]\w{0,60}+\.){1,15}+[\w$]{0,120}?(?:Exception|Error|Throwable))(?![\w$.])")
-_FRAME = re.compile(r"\bat\s{0,20}(?:[\w.@-]{1,80}+//?)?((?:[\w$]{1,120}+\.){1,20}+[\w$<>]{1,120}+ ?\([^()]{0,150}+\))")
-_MESSAGE_END = re.compile(r"\n|\sat [\w$./]{3,300}+[<(]|Caused by|\sat\s*$")
-_PYTHON_ERROR = re.compile(r"(?:^|(?<=[ \t]))([A-Z]\w{0,60}?(?:Error|Exception)): (.{0,300})", re.MULTILINE)
-_PYTHON_SIGNS = re.compile(r"Traceback \(most recent|(?<![\w.])(?:Syntax|Indentation|Tab|Import|ModuleNotFound)Error: ")
-_NEXT_TRY = re.compile(r"TaskAttempt \d{1,3} failed")  # Tez repeats the trace for each try
-_MESSAGE_START = re.compile(r"Caused by")
+_THROWN = regex(r"(?<![\w.$/])((?:[a-z_]\w{0,60}+\.){1,15}+[\w$]{0,120}?(?:Exception|Error|Throwable))(?![\w$.])")
+_FRAME = regex(r"\bat\s{0,20}(?:[\w.@-]{1,80}+//?)?((?:[\w$]{1,120}+\.){1,20}+[\w$<>]{1,120}+ ?\([^()]{0,150}+\))")
+_MESSAGE_END = regex(r"\n|\sat [\w$./]{3,300}+[<(]|Caused by|\sat\s*$")
+_PYTHON_ERROR = regex(r"(?:^|(?<=[ \t]))([A-Z]\w{0,60}?(?:Error|Exception)): (.{0,300})", re.MULTILINE)
+_PYTHON_SIGNS = regex(r"Traceback \(most recent|(?<![\w.])(?:Syntax|Indentation|Tab|Import|ModuleNotFound)Error: ")
+_NEXT_TRY = regex(r"TaskAttempt \d{1,3} failed")  # Tez repeats the trace for each try
+_MESSAGE_START = regex(r"Caused by")
 # What a wrapper says that its cause does not need.
-_BOILERPLATE = re.compile(
+_BOILERPLATE = regex(
     r"Hive Runtime Error while (?:processing (?:row|vector batch|writable)|closing operators)(?: \(tag=\d{1,3}\))?"
     r"|Error in configuring object|Error while running task|(?:Map|Reduce) operator initialization failed"
     r"|(?:Couldn't run retriable-command|\[Error getting row data|Async Initialization failed).{0,900}"
     r"|serious problem|\(vectorizedVertexNum \d{1,4}\)"
 )
-_SUPPRESSED = re.compile(r"\n[\t ]{1,16}Suppressed: .*(?:\n[\t ]{1,24}(?:at |\.\.\. |Caused by: ).*){0,400}+")
-_ROW = re.compile(r'(?<=processing row )(?:\(tag=\d{1,3}\) )?\{".{0,20000}?\}(?=\s{1,20}at |\s{0,20}$)', re.MULTILINE)
+_SUPPRESSED = regex(r"\n[\t ]{1,16}Suppressed: .*(?:\n[\t ]{1,24}(?:at |\.\.\. |Caused by: ).*){0,400}+")
+_ROW = regex(r'(?<=processing row )(?:\(tag=\d{1,3}\) )?\{".{0,20000}?\}(?=\s{1,20}at |\s{0,20}$)', re.MULTILINE)
 # Where Hadoop, Hive or Pig hands over to the job's code.
-_ENTRY = re.compile(r"\.(?:map|reduce|setup|cleanup|configure|evaluate|exec) ?\(")
-_PYTHON_FRAME = re.compile(r'File "[^"\n]{1,400}", line \d{1,9}')
+_ENTRY = regex(r"\.(?:map|reduce|setup|cleanup|configure|evaluate|exec) ?\(")
+_PYTHON_FRAME = regex(r'File "[^"\n]{1,400}", line \d{1,9}')
 _PLATFORM = (
     *("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.apache.", "scala.", "io.netty.", "com.google.", "org.jboss."),
     *("org.codehaus.", "com.fasterxml.", "org.mortbay.", "org.eclipse.", "com.amazon", "parquet.", "org.xerial."),

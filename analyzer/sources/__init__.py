@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from analyzer.ids import ANY_ID, DAG_ID
+from analyzer.patterns import regex
 from analyzer.sources.archives import unpack
 from analyzer.sources.cluster import DEFAULT_CLUSTER, Cluster
 from analyzer.sources.local import local_sources
@@ -13,7 +14,7 @@ from analyzer.sources.source import JobFilter, Source
 
 __all__ = ["expand"]
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]{1,30}://", re.IGNORECASE)
+_URL = regex(r"[a-z][a-z0-9+.-]{1,30}://", re.IGNORECASE)
 
 
 def expand(

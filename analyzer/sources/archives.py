@@ -11,13 +11,14 @@ from typing import IO
 from analyzer import limits
 from analyzer.errors import UnreadableInputError
 from analyzer.frozen import mutable
+from analyzer.patterns import regex
 from analyzer.sources.codecs import DECOMPRESSION_ERRORS, DECOMPRESSORS, codec_of
 from analyzer.sources.local import is_clutter, shown_name
 from analyzer.sources.source import Source
 from analyzer.sources.streams import cause_of, check_expansion, check_start, damage_of, decompressed, refused, spool
 
-_MAGIC = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<tar>.{257}ustar(?:\0|  \0))|(?P<LZO>\x89LZO)", re.DOTALL)
-_COMPRESSED_NAME = re.compile(r"\.(gz|bz2|xz|zstd?|lz4|snappy|sz|deflate|lzo|lzo_deflate)\Z", re.IGNORECASE)
+_MAGIC = regex(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<tar>.{257}ustar(?:\0|  \0))|(?P<LZO>\x89LZO)", re.DOTALL)
+_COMPRESSED_NAME = regex(r"\.(gz|bz2|xz|zstd?|lz4|snappy|sz|deflate|lzo|lzo_deflate)\Z", re.IGNORECASE)
 _ARCHIVE_ERRORS = (*DECOMPRESSION_ERRORS, tarfile.TarError, zipfile.BadZipFile, ValueError, NotImplementedError)
 
 

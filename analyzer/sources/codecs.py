@@ -12,9 +12,10 @@ from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 from analyzer import limits
+from analyzer.patterns import regex
 
 _SNAPPY_START = b"\xff\x06\0\0sNaPpY"
-_MAGIC = re.compile(
+_MAGIC = regex(
     rb"(?P<gzip>\x1f\x8b\x08)|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P))|(?P<xz>\xfd7zXZ\0)|(?P<LZ4>\x04\x22\x4d\x18)"
     rb"|(?P<Zstandard>\x28\xb5\x2f\xfd|\x50\x2a\x4d\x18\x04\0\0\0.{4}\x28\xb5\x2f\xfd)"  # pzstd's starts with an index
     rb"|(?P<Snappy>\xff\x06\0\0sNaPpY)|(?P<deflate>\x78[\x01\x5e\x9c\xda])",

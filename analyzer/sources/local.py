@@ -1,7 +1,6 @@
 """Files, folders, pipes and standard input."""
 
 import os
-import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -12,13 +11,14 @@ from typing import BinaryIO
 
 from analyzer import limits, units
 from analyzer.errors import UnreadableInputError
+from analyzer.patterns import regex
 from analyzer.secrets import mask_path
 from analyzer.sources.source import EVERY_JOB, JobFilter, Source
 from analyzer.sources.streams import cause_of, file_source, refused, spool
 from analyzer.sources.tez_folders import may_hold
 
 # Checksums that `hadoop fs -get` leaves beside a file, and what macOS and git add to a folder.
-_CLUTTER = re.compile(r"(?:^|/)(?:\.[^/]{1,255}\.crc|\._[^/]{1,255}|\.DS_Store|\.git)$")
+_CLUTTER = regex(r"(?:^|/)(?:\.[^/]{1,255}\.crc|\._[^/]{1,255}|\.DS_Store|\.git)$")
 
 
 def local_sources(text: str, scratch: Path, wanted: JobFilter = EVERY_JOB) -> Iterator[Source]:

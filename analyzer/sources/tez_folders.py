@@ -1,12 +1,12 @@
 """The protobuf history's folders, which Tez and Hive name for the day in UTC on which a DAG or a query began."""
 
-import re
 from datetime import UTC, datetime, timedelta
 
+from analyzer.patterns import regex
 from analyzer.sources.source import JobFilter
 
 LONGEST_QUERY = timedelta(days=7)
-_DATED = re.compile(r"(?:^|[/\\])(?:dag|query)_data[/\\]date=(\d{4}-\d\d-\d\d)$")
+_DATED = regex(r"(?:^|[/\\])(?:dag|query)_data[/\\]date=(\d{4}-\d\d-\d\d)$")
 
 
 def may_hold(folder: str, wanted: JobFilter) -> bool:

@@ -1,6 +1,5 @@
 """What a job is listed and found by."""
 
-import re
 from collections.abc import Sequence
 from urllib.parse import unquote_plus
 
@@ -10,6 +9,7 @@ from analyzer.diagnosis.result import Diagnosis, Finding
 from analyzer.frames.event_kinds import EventKind
 from analyzer.frames.join.clocks import if_dated
 from analyzer.frames.joined import JoinedJob
+from analyzer.patterns import regex
 from analyzer.reports.escaping import shortened
 from analyzer.reports.html import view
 from analyzer.store.rows import JobRow
@@ -19,7 +19,7 @@ MOST_ERRORS = 100  # distinct ones; a job that has more repeats itself
 ERROR_CHARACTERS = 1000  # with no stack frames, which leaves each cause's message
 TEXT_CHARACTERS = 50_000  # of a job's SQL, and of what was pasted
 # 2026-03-01 10:00:00,123 WARN [main] org.apache.hadoop.mapred.YarnChild: Error: java.io.IOException: ...
-_ROUTINE = re.compile(
+_ROUTINE = regex(
     r"^[\d\[].{0,40}?\b(?:INFO|WARN|ERROR|FATAL)\b.{0,200}?: (?:Error: )?|^Error: "
     r"|\b(?:[a-z][a-z0-9]{0,40}\.){2,12}(?=[A-Z])"
 )

@@ -24,7 +24,8 @@ from analyzer.signatures import CATALOGUE
 
 LENGTH = 300_000
 HANG_S = 3
-CALLS = ("compile", "search", "match", "fullmatch", "sub", "subn", "split", "findall", "finditer")
+COMPILERS = ("re.compile", "regex")
+CALLS = ("search", "match", "fullmatch", "sub", "subn", "split", "findall", "finditer")
 REPEATS = (ops.MAX_REPEAT, ops.MIN_REPEAT, ops.POSSESSIVE_REPEAT)
 
 
@@ -34,9 +35,9 @@ def written_in(module):
     tree = ast.parse(source)
     names = {id(node.value): ast.unparse(node.targets[0]) for node in ast.walk(tree) if isinstance(node, ast.Assign)}
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in (f"re.{call}" for call in CALLS):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in (*COMPILERS, *(f"re.{call}" for call in CALLS)):
             uses = re.findall(rf"\b{re.escape(names.get(id(node), '?'))}\.(\w+)", source)
-            calls = uses if node.func.attr == "compile" else [node.func.attr]
+            calls = uses if ast.unparse(node.func) in COMPILERS else [node.func.attr]
             with suppress(NameError):  # built from a function's arguments: see `in_tables`
                 yield eval(ast.unparse(node.args[0]), vars(module)), bool(calls) and {*calls} <= {"match", "fullmatch"}
 
@@ -51,7 +52,7 @@ def in_tables():
 def all_patterns():
     found = set()
     for info in pkgutil.walk_packages(analyzer.__path__, "analyzer."):
-        if "import re\n" in Path(info.module_finder.find_spec(info.name).origin).read_text():
+        if re.search(r"import re(?:gex)?\n", Path(info.module_finder.find_spec(info.name).origin).read_text()):
             found.update(written_in(import_module(info.name)))
     import_module("analyzer.parsers.logs.reader")
     found.update((pattern, False) for pattern in in_tables())

@@ -1,6 +1,5 @@
 """A job's error messages, each classified once, and the ones among them that ended something."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, IntEnum, auto
 from functools import cache, cached_property
@@ -11,13 +10,14 @@ from analyzer.model.events import LoggedError
 from analyzer.model.job import Job, per_job
 from analyzer.model.jvm import MASTER
 from analyzer.model.stage import Stage
+from analyzer.patterns import regex
 from analyzer.signatures import CATALOGUE, Match, Weight, classify, marks
 from analyzer.signatures.signature import locate
 from analyzer.signatures.traces import Thrown, innermost
 
 _ORDER = {signature: position for position, signature in enumerate(CATALOGUE)}
 _KNOWN_IDS = frozenset(signature.id for signature in CATALOGUE)
-_MILD_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|WARN)\b|\d (?:debug|info|warn) ")
+_MILD_LEVEL = regex(r"\b(?:TRACE|DEBUG|INFO|WARN)\b|\d (?:debug|info|warn) ")
 
 
 class Origin(Enum):

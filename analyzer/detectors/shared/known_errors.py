@@ -1,6 +1,5 @@
 """How a rule reports an error whose signature says all there is to say."""
 
-import re
 from collections.abc import Mapping
 from shlex import quote
 from typing import Any
@@ -12,13 +11,14 @@ from analyzer.detectors.shared.errors import Origin
 from analyzer.detectors.shared.pace import sentence_case
 from analyzer.model.events import Split
 from analyzer.model.remedy import Remedy, SetKey
+from analyzer.patterns import regex
 from analyzer.signatures import CATALOGUE, Weight
 from analyzer.signatures.signature import KnownError
 from analyzer.signatures.traces import short_frame, shortened
 
-_FIELD = re.compile(r"\{(\w{1,20})(?:\|([^}]{0,100}))?\}")
+_FIELD = regex(r"\{(\w{1,20})(?:\|([^}]{0,100}))?\}")
 # FAILED: SemanticException [Error 10001]: Line 1:14 Table not found 'sales' (state=42S02,code=10001)
-_SAID = re.compile(r"(?:FAILED|ERROR \d{1,4}): |Execution Error, return code \S{1,6} from ?[\w.]{0,200};?|Tool: ")
+_SAID = regex(r"(?:FAILED|ERROR \d{1,4}): |Execution Error, return code \S{1,6} from ?[\w.]{0,200};?|Tool: ")
 
 
 def known_errors(kind: type[KnownError]) -> list[KnownError]:

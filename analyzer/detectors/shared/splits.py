@@ -1,6 +1,5 @@
 """Whether a smaller split size would give a stage more tasks."""
 
-import re
 from collections.abc import Iterable
 
 from analyzer.limits import MIB
@@ -8,14 +7,15 @@ from analyzer.model.attempt import Attempt
 from analyzer.model.events import Split
 from analyzer.model.job import Job, per_job
 from analyzer.model.stage import Stage
+from analyzer.patterns import regex
 
 SMALLEST_SPLIT_BYTES = MIB  # tasks with less take their work from elsewhere: a database, a list of files, or nothing
 # Hadoop chooses a codec by the input's extension, and of its codecs only bzip2 can be split.
 _UNSPLITTABLE = (".gz", ".deflate", ".snappy", ".lz4", ".zst", ".lzo", ".lzo_deflate")
 # These compress inside their own blocks, so they split whatever the codec.
-_CONTAINERS = re.compile("SequenceFile|Orc|Parquet|Avro|RCFile|Tera")
+_CONTAINERS = regex("SequenceFile|Orc|Parquet|Avro|RCFile|Tera")
 # These cut by rows, regions, lines or whole files, and ignore a split size.
-_NOT_BY_SIZE = re.compile("DB|Table|NLine|WholeFile|UniformSize|Dynamic|Sleep|Range|Random")
+_NOT_BY_SIZE = regex("DB|Table|NLine|WholeFile|UniformSize|Dynamic|Sleep|Range|Random")
 
 
 @per_job

@@ -13,7 +13,6 @@ from analyzer.detectors.rule import (
     for_each_stage,
     threshold,
 )
-from analyzer.engines.tez.knobs import MAP_JOIN_BYTES
 from analyzer.frozen import frozen
 from analyzer.limits import MIB
 from analyzer.model.commands import Input
@@ -22,6 +21,7 @@ from analyzer.model.job import Job
 from analyzer.model.stage import Movement, Stage
 from analyzer.units import count, listed, size
 
+_LIMIT_KEY = "hive.auto.convert.join.noconditionaltask.size"
 _USUAL_SHARE = 1 / 3  # of the heap, to which Hive's manuals say to hold all of a task's tables
 _ENTRY_BYTES = 16  # at least, for each key of Hive's hash tables (BytesBytesMultiHashMap, at its load factor)
 
@@ -53,7 +53,7 @@ def check(job: Job, stage: Stage, limits: Thresholds) -> Outcome:
     share = (table_bytes + _ENTRY_BYTES * rows) / MIB / heap_mb
     if share < limits.heap_share:
         return []
-    table = Table(table_bytes, rows, heap_mb, share, None, job.settings.integer(MAP_JOIN_BYTES))
+    table = Table(table_bytes, rows, heap_mb, share, None, job.settings.integer(_LIMIT_KEY))
     if stage.jvm.heap_is_floor:
         table = replace(table, heap_mb=None, heap_share=None, grown_heap_mb=heap_mb)
     names = listed(list(sent))
@@ -61,7 +61,7 @@ def check(job: Job, stage: Stage, limits: Thresholds) -> Outcome:
         f"Each {stage.noun} holds all that {names} sent, {size(table_bytes)}, in a heap of {stage.jvm.heap_in_words}."
     )
     if table.limit_bytes and table.limit_bytes > table_bytes and job.engine.submitter is Submitter.HIVE:
-        summary += f" {MAP_JOIN_BYTES} allows up to {size(table.limit_bytes)}."
+        summary += f" {_LIMIT_KEY} allows up to {size(table.limit_bytes)}."
     heap = f"{heap_mb:,} MB" if stage.jvm.heap_is_floor else "the heap"
     return [
         Observation(
@@ -79,9 +79,9 @@ def _step(job: Job, table: Table, heap_mb: int) -> str:
         return "Send it over a partitioned edge instead, unless the vertex only streams through it."
     fitting = int(heap_mb * _USUAL_SHARE) * MIB
     if table.limit_bytes and table.limit_bytes > fitting:
-        return f"Lower {MAP_JOIN_BYTES} from {table.limit_bytes} to {fitting}, a third of the heap."
+        return f"Lower {_LIMIT_KEY} from {table.limit_bytes} to {fitting}, a third of the heap."
     return (
-        f"Hive thought that it was under {MAP_JOIN_BYTES}. Unless the query raises that, the table's statistics are"
+        f"Hive thought that it was under {_LIMIT_KEY}. Unless the query raises that, the table's statistics are"
         " out of date: run ANALYZE TABLE ... COMPUTE STATISTICS FOR COLUMNS."
     )
 
@@ -95,7 +95,7 @@ RULE = Rule(
     manual=Manual(
         symptom="`Map operator initialization failed`, `OutOfMemoryError` under `HashTableLoader`, or long GC.",
         mechanism="For a map join, Hive broadcasts the smaller table, and every task builds a hash table of all of it. "
-        f"Hive chooses that from its estimate of the table's size, against `{MAP_JOIN_BYTES}`.",
+        f"Hive chooses that from its estimate of the table's size, against `{_LIMIT_KEY}`.",
         evidence="The bytes and rows that each broadcast's producer wrote, against the consumer's heap. Alone it is "
         "only a hint. It stands under `out-of-memory` or `gc-pressure` where the same vertex has either.",
         look_alikes="A bucket map join sends each task only its own buckets, and is not judged.",

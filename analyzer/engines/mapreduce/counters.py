@@ -1,6 +1,5 @@
 """MapReduce's counters as measures. One definition serves an attempt, a stage and a pasted block of totals."""
 
-import re
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -13,10 +12,11 @@ from analyzer.frames.joined import JoinedJob
 from analyzer.limits import MIB
 from analyzer.model.measures import MEASURES, Measures
 from analyzer.model.stage import Column
+from analyzer.patterns import regex
 
 _STAGE_OF = {"MAP": MAP, "REDUCE": REDUCE}
 _PEAKS = {kind: [f"{side}_{kind}_MEMORY_BYTES_MAX" for side in _STAGE_OF] for kind in ("PHYSICAL", "VIRTUAL")}
-_HIVES_OUTPUT = re.compile(r"RECORDS_OUT_\d")
+_HIVES_OUTPUT = regex(r"RECORDS_OUT_\d")
 _USED = {
     *("MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "MAP_OUTPUT_MATERIALIZED_BYTES", "RECORDS_IN"),
     *("REDUCE_INPUT_RECORDS", "REDUCE_INPUT_GROUPS", "REDUCE_OUTPUT_RECORDS", "REDUCE_SHUFFLE_BYTES"),

@@ -7,13 +7,14 @@ from urllib.parse import unquote_plus
 from analyzer.frames.joined import JoinedJob
 from analyzer.frames.settings import Settings
 from analyzer.model.query import QueryStep, short_name
+from analyzer.patterns import regex
 
 # oozie:launcher:T=hive:W=billing:A=rate:ID=0000012-260301023000123-oozie-oozi-W
-_OOZIE_JOB = re.compile(r"oozie:(launcher|action):T=[^:]*+:W=(?P<name>.{0,900}?):A=(?P<action>[^:]*+):ID=(?P<id>\S+)")
+_OOZIE_JOB = regex(r"oozie:(launcher|action):T=[^:]*+:W=(?P<name>.{0,900}?):A=(?P<action>[^:]*+):ID=(?P<id>\S+)")
 # select c.segment, sum......ight desc limit 5 (Stage-1)
-_HIVE_STAGE = re.compile(r"\s?\((Stage-\d{1,6})\)$")
+_HIVE_STAGE = regex(r"\s?\((Stage-\d{1,6})\)$")
 # hdfs://nn/tmp/hive/etl/2601737b/hive_2026-12-29_07-01-15_392_781-1/-mr-10004
-_HIVE_SCRATCH = re.compile(r"/-mr-\d+")
+_HIVE_SCRATCH = regex(r"/-mr-\d+")
 _ADJACENCY = "mapreduce.workflow.adjacency."
 
 

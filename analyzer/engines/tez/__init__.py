@@ -1,6 +1,5 @@
 """Tez: a stage for each vertex of one DAG."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -22,8 +21,9 @@ from analyzer.model.knobs import Knob
 from analyzer.model.measures import Measures
 from analyzer.model.query import QueryStep
 from analyzer.model.stage import Stage
+from analyzer.patterns import regex
 
-_VERTEX_NAME = re.compile(r"vertexName=([^,\]\n]{1,200})")
+_VERTEX_NAME = regex(r"vertexName=([^,\]\n]{1,200})")
 
 
 class Tez:

@@ -17,9 +17,10 @@ from analyzer.model.event_log import EventLog
 from analyzer.model.events import SortBufferSize
 from analyzer.model.knobs import Knob
 from analyzer.model.stage import Edge, Movement, Stage, typical
+from analyzer.patterns import regex
 
 # These add columns to the sort key that the partitioner ignores, so one key's records make many groups.
-_SORTS_WITHIN_KEYS = re.compile(r"\bover\s{0,40}[(\w]|\(\s{0,40}distinct\b|\bsort\s{1,40}by\b", re.IGNORECASE)
+_SORTS_WITHIN_KEYS = regex(r"\bover\s{0,40}[(\w]|\(\s{0,40}distinct\b|\bsort\s{1,40}by\b", re.IGNORECASE)
 _AGREE_WITHIN = 1.5  # times, for a buffer's size by the settings and by the spills
 _SAME_WRITES = 0.3
 

@@ -1,6 +1,5 @@
 """A DAG's vertices and edges as stages, before anything is measured."""
 
-import re
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -9,12 +8,13 @@ from analyzer.frames.schemas import vertex_scope
 from analyzer.ids import vertex_id_of
 from analyzer.model.file_input import FileInput
 from analyzer.model.stage import Edge, Movement, Stage
+from analyzer.patterns import regex
 
 Vertex = dict[str, Any]  # a row of the table
 
 # A custom edge, of a bucket join or a cross product, gives many consumers the same output, as a broadcast does.
 _MOVEMENTS = {"SCATTER_GATHER": Movement.PARTITIONED, "ONE_TO_ONE": Movement.ONE_TO_ONE}
-HIVE_VERTEX = re.compile(r"(Map|Reducer) \d{1,6}")
+HIVE_VERTEX = regex(r"(Map|Reducer) \d{1,6}")
 
 
 class Graph:

@@ -14,7 +14,6 @@ from analyzer.model.knobs import Knob
 
 HIVE_CONTAINER = "hive.tez.container.size"
 HIVE_OPTIONS = "hive.tez.java.opts"
-MAP_JOIN_BYTES = "hive.auto.convert.join.noconditionaltask.size"
 COUNTERS_MAX = "tez.counters.max"
 _SHUFFLE = "tez.runtime.shuffle."
 

@@ -1,15 +1,14 @@
 """What submitted a DAG, and which query it is of."""
 
-import re
-
 from analyzer.engines.tez.graph import HIVE_VERTEX
 from analyzer.frames.joined import JoinedJob
 from analyzer.model.engine import Submitter
 from analyzer.model.query import QueryStep, short_name
+from analyzer.patterns import regex
 
 # Before Hive 2 a DAG was named by its query's ID and a count: etl_20150920212447_657891ca-...-e1b27b96d528:1
-_OLD_HIVE_NAME = re.compile(r"(\S{1,100}_\d{14}_[0-9a-f-]{36}):\d{1,6}")
-_HIVE_STAGE = re.compile(r"\((Stage-\d{1,6})\)$")
+_OLD_HIVE_NAME = regex(r"(\S{1,100}_\d{14}_[0-9a-f-]{36}):\d{1,6}")
+_HIVE_STAGE = regex(r"\((Stage-\d{1,6})\)$")
 
 
 def submitter_of(joined: JoinedJob) -> Submitter | None:

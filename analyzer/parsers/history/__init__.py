@@ -11,13 +11,12 @@ from analyzer.parsers.history.binary_events import binary_events
 from analyzer.parsers.history.fold import History
 from analyzer.parsers.history.json_events import json_events
 from analyzer.parsers.history.sections import sections
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
-_START = re.compile(
-    r'Avro-(?:Json|Binary)\s{1,40}\{|"event" ?: ?\{\s{0,40}"org\.apache\.hadoop\.mapreduce\.jobhistory\.'
-)
-_STAGING_NAME = re.compile(r"job_\d{1,19}_\d{1,10}_\d{1,10}\.jhist[.\w]{0,20}$")
-_FINAL_NAME = re.compile(r"-(?:SUCCEEDED|FAILED|KILLED|ERROR)-[^/]{0,300}\.jhist")
+_START = regex(r'Avro-(?:Json|Binary)\s{1,40}\{|"event" ?: ?\{\s{0,40}"org\.apache\.hadoop\.mapreduce\.jobhistory\.')
+_STAGING_NAME = regex(r"job_\d{1,19}_\d{1,10}_\d{1,10}\.jhist[.\w]{0,20}$")
+_FINAL_NAME = regex(r"-(?:SUCCEEDED|FAILED|KILLED|ERROR)-[^/]{0,300}\.jhist")
 
 
 def _matches(head: Head) -> bool:

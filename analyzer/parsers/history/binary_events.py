@@ -1,7 +1,6 @@
 """Avro's binary encoding: bare records, which only the schema on the file's second line can tell apart."""
 
 import io
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -28,11 +27,12 @@ from analyzer.parsers.history.lockstep import (
 from analyzer.parsers.history.schema import Step, check_bounded, counters_schema, steps_by_opening
 from analyzer.parsers.history.sections import Section, filled
 from analyzer.parsers.text import places_of
+from analyzer.patterns import regex
 
 Decoded = tuple[str, dict[str, Any], int]  # an event's type and fields, and where it ends
 
 _STRING, _INTEGER, _COUNTERS, _INTEGERS, _NULL_OR_STRING, _NULL_OR_COUNTERS = map(int, Step)
-_TWELVE_INTEGERS_OR_NONE = re.compile(rb"\0|\x18(?:[\x80-\xff]{0,4}+[\x00-\x7f]){12}+\0")
+_TWELVE_INTEGERS_OR_NONE = regex(rb"\0|\x18(?:[\x80-\xff]{0,4}+[\x00-\x7f]){12}+\0")
 _LANES = ((0x007F007F007F007F, 1), (0x00003FFF00003FFF, 2), (0x000000000FFFFFFF, 4))
 
 

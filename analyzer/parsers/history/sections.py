@@ -1,6 +1,5 @@
 """Splits a file into the histories that were joined in it, without holding more than a chunk."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -8,9 +7,10 @@ import numpy as np
 
 from analyzer.frozen import frozen
 from analyzer.parsers.text import chunks_of, places_of
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
-_HEADER = re.compile(rb"Avro-(Json|Binary)[ \t\r]{0,9}\n(?=[\s\x1b{])")
+_HEADER = regex(rb"Avro-(Json|Binary)[ \t\r]{0,9}\n(?=[\s\x1b{])")
 _LONGEST_HEADER = 32
 BLOCK_BYTES = 12 * 2**20
 

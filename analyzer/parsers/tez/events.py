@@ -1,6 +1,5 @@
 """A Tez history event, whichever writer's format it came in."""
 
-import re
 from array import array
 from collections.abc import Mapping
 from functools import lru_cache
@@ -10,9 +9,10 @@ import orjson
 
 from analyzer.parsers.counter_table import Counters, Names
 from analyzer.parsers.fields import whole_number
+from analyzer.patterns import regex
 
 Info = Mapping[str, Any]
-_VALUE = re.compile(rb'"counterValue":(-?[1-9][0-9]{0,17}+)')
+_VALUE = regex(rb'"counterValue":(-?[1-9][0-9]{0,17}+)')
 _LONGEST_REMEMBERED = 2**16
 
 

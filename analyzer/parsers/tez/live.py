@@ -14,10 +14,11 @@ from analyzer.parsers.format import Format, Head
 from analyzer.parsers.rest.samples import add_counters, add_sample
 from analyzer.parsers.table_builder import Row, TableBuilder
 from analyzer.parsers.tez.events import Info
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
-_START = re.compile(r'\{\s{0,40}"(?:dag|vertices|tasks|attempts)"\s{0,9}:[\s\[]{0,40}\{')
-_ID = re.compile(r'"id"\s{0,9}:\s{0,9}"((?:dag|vertex|task|attempt)_\d{1,19}_\d{4,10}_\d{1,9}[\d_]{0,40})"')
+_START = regex(r'\{\s{0,40}"(?:dag|vertices|tasks|attempts)"\s{0,9}:[\s\[]{0,40}\{')
+_ID = regex(r'"id"\s{0,9}:\s{0,9}"((?:dag|vertex|task|attempt)_\d{1,19}_\d{4,10}_\d{1,9}[\d_]{0,40})"')
 _TALLIES = {
     "tasks": "totalTasks",
     "running_tasks": "runningTasks",

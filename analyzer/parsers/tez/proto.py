@@ -1,6 +1,5 @@
 """The protobuf history: Tez's `dag_data`, `app_data` and `dag_meta`, and Hive's `query_data` beside them."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
@@ -18,10 +17,11 @@ from analyzer.parsers.tez.events import Event, nested
 from analyzer.parsers.tez.proto_messages import decoded
 from analyzer.parsers.tez.recorder import Recorder
 from analyzer.parsers.tez.sequence_file import HEADER, messages_in
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
 # Hive records some 3,000 settings with each query. These are the ones that shape its plan and its tasks.
-_QUERY_KEYS = re.compile(
+_QUERY_KEYS = regex(
     r"tez\.|mapred\.|mapreduce\.(?:map\.|reduce\.|task\.|input\.|job\.(?:reduces|queuename|counters))"
     r"|hive\.(?:tez\.|auto\.|exec\.(?:reducers|compress|parallel|dynamic|max)|execution\.|map\.|mapjoin\.|groupby\."
     r"|optimize\.|merge\.|cbo\.enable|vectorized\.execution\.|stats\.column\.autogather|query\.id|llap\.execution)"

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 
 from analyzer import limits, units
 from analyzer.errors import UnreadableInputError
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
 # The classes of the key and the value. Hive once had a copy of the latter in a package of its own.
-HEADER = re.compile(rb"SEQ\x06!org\.apache\.hadoop\.io\.NullWritable.[\w.]{1,120}\.ProtoMessageWritable", re.DOTALL)
+HEADER = regex(rb"SEQ\x06!org\.apache\.hadoop\.io\.NullWritable.[\w.]{1,120}\.ProtoMessageWritable", re.DOTALL)
 _ZLIB = b"\x01\x00*org.apache.hadoop.io.compress.DefaultCodec"
 _SYNC_BYTES = 16
 _SYNC_MARK = -1
 _LENGTHS = struct.Struct(">ii")  # of the record and of its key, which is empty
-_VARINT = re.compile(rb"[\x80-\xff]{0,4}[\x00-\x7f]")
+_VARINT = regex(rb"[\x80-\xff]{0,4}[\x00-\x7f]")
 
 
 def messages_in(source: Source, losses: list[str]) -> Iterator[bytes]:

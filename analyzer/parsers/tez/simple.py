@@ -16,24 +16,25 @@ from analyzer.parsers.text import chunks_of
 from analyzer.parsers.tez.events import Event
 from analyzer.parsers.tez.recorder import Recorder
 from analyzer.parsers.unknown import NOT_MILLISECONDS, OTHER_TIME
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
 # The Timeline Server's entities begin alike, but spell `relatedentities` and `timestamp`.
-_START = re.compile(
+_START = regex(
     r'(?m)^[ \t\ufeff]{0,40}\{\s{0,40}"entity" ?: ?"(\w{1,80})",\s{0,40}"entitytype" ?: ?"TEZ_\w{1,40}",\s{0,40}'
     r'"(?:otherinfo|relatedEntities|events" ?: ?\[\s{0,40}\{\s{0,40}"ts)"'
 )
 # In any order of keys. The first event's settings can fill the head before its type is reached.
-_RESAVED = re.compile(
+_RESAVED = regex(
     r'"entitytype"\s{0,9}:\s{0,9}"TEZ_\w{1,40}"'
     r'|\{\s{0,40}"otherinfo"\s{0,9}:\s{0,9}\{\s{0,40}(?:"user"[^{]{1,200})?"config"\s{0,9}:\s{0,9}\{'
 )
 _COUNTERS = b'"counters":{"counterGroups":['
 _COUNTERS_END = b"]}]}"
-_CALLER = re.compile(rb'"callerId" ?: ?"([^"]{1,300})"')
+_CALLER = regex(rb'"callerId" ?: ?"([^"]{1,300})"')
 # A string, which only a quote with JSON's own punctuation after it ends.
-_STRING = re.compile(r'"((?:[^"\\]|\\.|"(?!:|,["{]|[}\]]{1,9}+(?:,["{]|\Z)))*+)(?:"|\\?\Z)', re.DOTALL)
-_UNESCAPED = re.compile(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|["\\\x00-\x1f]')
+_STRING = regex(r'"((?:[^"\\]|\\.|"(?!:|,["{]|[}\]]{1,9}+(?:,["{]|\Z)))*+)(?:"|\\?\Z)', re.DOTALL)
+_UNESCAPED = regex(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|["\\\x00-\x1f]')
 
 
 def events_in(chunks: Iterable[bytes], losses: list[str], first_line: int = 1) -> Iterator[Event]:

@@ -1,6 +1,5 @@
 """The Timeline Server's entities: from its REST API, the Tez UI's zip, ATSImportTool, or version 1.5's entity logs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -15,18 +14,19 @@ from analyzer.parsers.table_builder import TableBuilder
 from analyzer.parsers.tez.events import Event, Info, counters_of
 from analyzer.parsers.tez.proto import add_query_failure, add_query_settings
 from analyzer.parsers.tez.recorder import Recorder
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
 KIND = "tez-timeline"
-_TYPE = re.compile(r'"entitytype"\s{0,9}:\s{0,9}"(?:TEZ_[A-Z_]{1,30}|HIVE_QUERY_ID)"')
-_ENTITY = re.compile(r'"entity"\s{0,9}:\s{0,9}"(\w{1,80})"')
-_CALLER = re.compile(r'"callerId"\s{0,9}:[\s\[]{0,99}"([^"]{1,300})"')
+_TYPE = regex(r'"entitytype"\s{0,9}:\s{0,9}"(?:TEZ_[A-Z_]{1,30}|HIVE_QUERY_ID)"')
+_ENTITY = regex(r'"entity"\s{0,9}:\s{0,9}"(\w{1,80})"')
+_CALLER = regex(r'"callerId"\s{0,9}:[\s\[]{0,99}"([^"]{1,300})"')
 # What the Tez UI saves of a request that failed, or that found nothing.
-_NO_ENTITIES = re.compile(
+_NO_ENTITIES = regex(
     r'\s{0,9}\{\s{0,9}"(application|dag|dag-extra-info|vertices|tasks|task_attempts|entities)"\s{0,9}:\s{0,9}'
     r'(?:(\[\s{0,9}\]\s{0,9}\}\s{0,9}\Z)|"|\{\s{0,9}"exception")'
 )
-_UI_ERROR_NAME = re.compile(r"(?:^|[/\\])error\.[\w-]{1,20}\.json$")
+_UI_ERROR_NAME = regex(r"(?:^|[/\\])error\.[\w-]{1,20}\.json$")
 
 
 def _matches(head: Head) -> bool:

@@ -15,6 +15,7 @@ import urllib3
 from analyzer import limits, units
 from analyzer.errors import UnreadableInputError
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 from analyzer.secrets import mask_text
 from analyzer.sources.cluster import Cluster
 from analyzer.sources.remote import kerberos
@@ -32,9 +33,9 @@ _MEANINGS = {
     404: ": not found",
 }
 _CHUNK_BYTES = 2**16
-_LOGIN = re.compile(rb"""type=["']?password|log ?in\b|sign ?(?:in|on)\b|knoxsso|saml""", re.IGNORECASE)
+_LOGIN = regex(rb"""type=["']?password|log ?in\b|sign ?(?:in|on)\b|knoxsso|saml""", re.IGNORECASE)
 
-_PROXIED = re.compile(r"/proxy/(?:redirect/)?(application_\d+_\d+)")
+_PROXIED = regex(r"/proxy/(?:redirect/)?(application_\d+_\d+)")
 
 _of_thread = threading.local()
 

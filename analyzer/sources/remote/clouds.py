@@ -7,11 +7,12 @@ import re
 from fsspec import AbstractFileSystem
 
 from analyzer.errors import UnreadableInputError
+from analyzer.patterns import regex
 from analyzer.sources.cluster import Cluster
 from analyzer.sources.remote.client import PAUSES_S, TIMEOUTS_PER_REPLY
 
 # Azure's public, Chinese and US government clouds. No other host is sent the user's credentials.
-_AZURE_HOST = re.compile(
+_AZURE_HOST = regex(
     r"(?P<account>[a-z0-9]{3,24})\.(?:dfs|blob)\.(?P<cloud>core\.(?:windows\.net|chinacloudapi\.cn|usgovcloudapi\.net))"
 )
 

@@ -1,6 +1,5 @@
 """Walks a remote folder, using what the layouts of Hadoop and the clouds say to list and fetch as little as it can."""
 
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 from analyzer import limits, units
 from analyzer.errors import UnreadableInputError
 from analyzer.ids import job_id_in, job_id_in_path, job_of_history_name
+from analyzer.patterns import regex
 from analyzer.sources import tez_folders
 from analyzer.sources.archives import unpack
 from analyzer.sources.local import is_clutter
@@ -20,17 +20,17 @@ from analyzer.sources.remote.stores import Entry, Store
 from analyzer.sources.source import JobFilter, Source
 from analyzer.sources.streams import decompressed, refused
 
-_DATED = re.compile(r"/(?:done|history)/(\d{4}(?:/\d\d){0,2})$")
+_DATED = regex(r"/(?:done|history)/(\d{4}(?:/\d\d){0,2})$")
 _TIME_ZONE_SLACK = timedelta(days=1)  # the folders follow the history server's time zone
 # Files that are about one job, and packed by gzip or not at all, wait until that job's turn.
-_OF_ONE_JOB = re.compile(
+_OF_ONE_JOB = regex(
     r"/(?:job_[^/]{1,400}(?:\.jhist|_conf\.xml)|container_\w{1,80}/(?:syslog[\w.]{0,80}?|std(?:out|err))"
     r"|(?:dag|app)_data/date=[\d-]{10}/(?:dag|appattempt)_[\d_]{1,60}|history\.txt\.appattempt_[\d_]{1,60}"
     r"|application_[\d_]{1,40}/[\w.-]{1,253}_\d{1,13})(?:\.gz)?$"
 )
-_OF_QUERIES = re.compile(r"/query_data/date=[\d-]{10}/hive_[\w-]{1,80}$")
+_OF_QUERIES = regex(r"/query_data/date=[\d-]{10}/hive_[\w-]{1,80}$")
 # Jars, splits and files still being copied; then, of EMR's logs, all that a node or a container keeps but its logs.
-_USELESS = re.compile(
+_USELESS = regex(
     r"(?:\.jar|\.summary|_tmp|/job\.split(?:metainfo)?|/libjars|/dag_meta"
     r"|/container_\w{1,80}/(?:directory\.info|launch_container\.sh|prelaunch\.out)(?:\.gz)?"
     r"|/node/i-\w{1,40}/(?!applications(?:/hadoop-yarn(?:/[^/]{0,99}nodemanager[^/]{0,300})?)?$)[^/]{1,255}(?:/.{0,1000})?)$"

@@ -1,16 +1,16 @@
 """What Hadoop's own client settings say about the cluster."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from analyzer.errors import UnreadableInputError
+from analyzer.patterns import regex
 from analyzer.sources.cluster import Cluster
 from analyzer.sources.site_files import read_site_file
 
-_VARIABLE = re.compile(r"\$\{([^{}]{1,200})\}")
+_VARIABLE = regex(r"\$\{([^{}]{1,200})\}")
 _MOST_SUBSTITUTIONS = 20  # as in Hadoop
 
 

@@ -16,6 +16,7 @@ from fsspec import AbstractFileSystem
 
 from analyzer.errors import UnreadableInputError
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 from analyzer.secrets import mask_text
 from analyzer.sources.cluster import Cluster
 from analyzer.sources.local import shown_name
@@ -26,7 +27,7 @@ from analyzer.sources.urls import AZURE_SCHEMES, shown_url
 T = TypeVar("T")
 Entry = dict[str, Any]  # fsspec's: name, type and size
 
-_QUERY = re.compile(r"\?[^\s'\"=?]{0,200}=[^\s'\"]*")  # of a URL that a library quotes: it may hold a signature
+_QUERY = regex(r"\?[^\s'\"=?]{0,200}=[^\s'\"]*")  # of a URL that a library quotes: it may hold a signature
 _WEB_SCHEMES = {"webhdfs": ("http", 9870), "swebhdfs": ("https", 9871)}
 # By default the client tries 15 times, up to 15 s apart. These are twice round three NameNodes, in about 2 s.
 _HDFS_RETRIES = {

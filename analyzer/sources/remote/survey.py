@@ -1,7 +1,6 @@
 """What the user's settings say of a cluster, and which of the servers that they name answer."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Literal
 from analyzer import units
 from analyzer.errors import UnreadableInputError
 from analyzer.frozen import frozen
+from analyzer.patterns import regex
 from analyzer.sources.cluster import Cluster
 from analyzer.sources.remote import history_server, kerberos, site, yarn
 from analyzer.sources.remote.client import Client, UnavailableError
@@ -19,7 +19,7 @@ from analyzer.sources.streams import cause_of
 from analyzer.sources.urls import shown_url
 
 _USUAL_STAGING = "/tmp/hadoop-yarn/staging"  # mapred-default.xml
-_SERVER = re.compile(r"[\w.-]{1,253}:\d{1,5}")
+_SERVER = regex(r"[\w.-]{1,253}:\d{1,5}")
 
 
 @frozen

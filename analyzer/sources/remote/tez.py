@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from analyzer.errors import UnreadableInputError
 from analyzer.frozen import frozen
 from analyzer.ids import CONTAINER_ID, application_id, is_dag, job_id_in, task_number
+from analyzer.patterns import regex
 from analyzer.sources.remote import site, timeline
 from analyzer.sources.remote.client import Client, Document, NotFoundError, NotHadoopError
 from analyzer.sources.remote.downloads import fetched
@@ -31,7 +32,7 @@ _NO_HISTORY = (
     "its Tez history cannot be found: set timeline_server in mrdoctor.toml, or give the history's folder, or the"
     " output of yarn logs -applicationId {}"
 )
-_STARTED = re.compile(
+_STARTED = regex(
     rf"taskAttemptId=(attempt_\w{{1,70}}), startTime=\d{{1,19}}, containerId=({CONTAINER_ID.pattern}),"
     r" nodeId=([\w.-]{1,253}):"
 )

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, parse_qs, unquote
 
 from analyzer.ids import application_id, dag_id_in, job_id_in
+from analyzer.patterns import regex
 from analyzer.sources.archives import unpack
 from analyzer.sources.cluster import Cluster
 from analyzer.sources.remote import history_server, timeline, yarn
@@ -17,14 +18,14 @@ from analyzer.sources.source import JobFilter, Source
 from analyzer.sources.urls import shown_url
 
 # What comes before one of these is the server's address, with any gateway's prefix.
-_ROUTES = re.compile(
+_ROUTES = regex(
     r"/(?:(?P<webhdfs>webhdfs/v1|explorer\.html)|(?P<history>jobhistory|ws/v1/history)"
     r"|(?P<proxy>proxy(?=/(?:redirect/)?application_))|(?P<manager>(?:ws/v1/|v1/)?cluster|ui2)"
     r"|(?P<timeline>ws/v1/timeline|applicationhistory)"
     r"|(?P<worker>mapreduce|ws/v1/mapreduce|node|ws/v1/node))(?=/|$)"
 )
 _TEZ_UI_PAGES = ("/dag/", "/vertex/", "/task/", "/attempt/", "/tez-app/", "/app/application_")
-_FILE_NAME = re.compile(r"\.(?:jhist|xml|json|log|txt|gz|tgz|bz2|xz|zip|tar)$", re.IGNORECASE)
+_FILE_NAME = regex(r"\.(?:jhist|xml|json|log|txt|gz|tgz|bz2|xz|zip|tar)$", re.IGNORECASE)
 
 
 def sources(url: SplitResult, scratch: Path, wanted: JobFilter, cluster: Cluster) -> Iterator[Source]:

@@ -3,7 +3,6 @@
 Each takes the name of the JVM: a stage's, `MASTER`, or None where the input does not say.
 """
 
-import re
 from collections.abc import Callable
 from dataclasses import asdict
 
@@ -24,12 +23,13 @@ from analyzer.model.jvm import MASTER, Jvm
 from analyzer.model.knobs import Knob
 from analyzer.model.remedy import MemoryNeed, Remedy, ShuffleJoin, Tune, fetch_shares
 from analyzer.model.sizing import current_memory, running_jvm, sort_mb
+from analyzer.patterns import regex
 from analyzer.signatures import marks
 from analyzer.signatures.memory import HEAP_HOLDERS
 from analyzer.signatures.settings import MAP_JOINS
 
 _CONFIRM = "No attempt fails with OutOfMemoryError."
-_DIRECT_LIMIT = re.compile(r"-XX:MaxDirectMemorySize=(\S{1,30})")
+_DIRECT_LIMIT = regex(r"-XX:MaxDirectMemorySize=(\S{1,30})")
 _JVM_OWN_MB = 256  # classes, compiled code and threads' stacks
 _ONE_KEY = "code that holds all the values of one key in memory: a hot key fills any heap"
 _HELD_BY_HIVE = f"a map join in EXPLAIN, which {MAP_JOINS}=false turns off, or an insert into many partitions at once"
