@@ -20,7 +20,7 @@ def run() -> None:
     bytes(2**23)  # once it has freed so much, glibc reuses a block's memory and does not ask the system for it anew
     status: list[int] = []
     atexit.register(_leave, status)  # the first to be registered runs last
-    from analyzer.cli import main
+    from analyzer.cli.main import main
 
     try:
         main(prog_name="mrdoctor")

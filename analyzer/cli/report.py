@@ -14,7 +14,6 @@ from analyzer.cli.output import SUFFIXES, deliver, destination, output_options, 
 from analyzer.diagnosis.result import Diagnosis, Report
 from analyzer.errors import MrDoctorError
 from analyzer.frozen import frozen
-from analyzer.gate.baseline import load_baseline
 from analyzer.gate.judge import judge, still_arriving
 from analyzer.gate.result import GateResult
 from analyzer.gate.stated_failures import stated_failure
@@ -94,7 +93,11 @@ def command(
     targets = [(format_name, output), *also]
     _refuse_clashes(targets)
     config = inputs.config.with_flags(**gate_flags)
-    earlier = load_baseline(baseline, config.match_by) if baseline else None
+    earlier = None
+    if baseline:
+        from analyzer.gate.baseline import load_baseline
+
+        earlier = load_baseline(baseline, config.match_by)
     keep = partial(_keep, match_by=config.match_by, with_section=any(name == "html" for name, _ in targets))
     jobs, report = _read(inputs, keep, wait, partial(still_arriving, config=config, named=inputs.named))
     inputs.account_for(report.inputs, len(jobs))

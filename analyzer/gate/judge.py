@@ -1,24 +1,24 @@
 """Pass, fail, or refuse to say. Whatever could hide a fault is never a pass."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from analyzer.config.settings import Config, JobSettings
 from analyzer.diagnosis.result import SEVERITIES, Diagnosis, Finding, Report, Severity
 from analyzer.engines import ENGINES
 from analyzer.frames.joined import ENDED, FAILED
 from analyzer.frames.tables import InputStatus
-from analyzer.gate.baseline import Baseline
-from analyzer.gate.budgets import judge_budgets
-from analyzer.gate.regression import Precedent
-from analyzer.gate.result import GateResult, JobResult, Judgement, Standing
-from analyzer.gate.sample import QUEUE_RULE, Sample
+from analyzer.gate.result import QUEUE_RULE, GateResult, JobResult, Judgement, Standing, Weighed
 from analyzer.units import counted
+
+if TYPE_CHECKING:
+    from analyzer.gate.baseline import Baseline
 
 
 def judge(
     report: Report,
     config: Config,
-    baseline: Baseline | None = None,
+    baseline: "Baseline | None" = None,
     labels: Sequence[str | None] | None = None,
     named: Collection[str] = (),
     stated_failures: Mapping[str | None, str] | None = None,
@@ -30,10 +30,13 @@ def judge(
     enforced = bool(config.fail_on or baseline or config.has_budgets or config.expect_jobs or config.require)
     # Asking for budgets or evidence alone does not make findings fail.
     level = config.fail_on or ("warning" if baseline or not enforced else None)
-    runs = [Sample.of(job, label) for job, label in zip(report.jobs, labels or [None] * len(report.jobs), strict=True)]
-    known = baseline or Baseline({}, {})
-    present = {known.identity_of(run) for job, run in zip(report.jobs, runs, strict=True) if not _is_stray(job, report)}
-    of_queries = dict(_of_queries(report, runs, known, config))
+    weighed = [Weighed()] * len(report.jobs)
+    if baseline or config.has_budgets:
+        from analyzer.gate.figures import weigh  # a plain report starts sooner without it
+
+        weighed = weigh(report, labels or [None] * len(report.jobs), baseline, config)
+    jobs = list(zip(report.jobs, weighed, strict=True))
+    present = {figures.identity for job, figures in jobs if not _is_stray(job, report)}
     return GateResult(
         enforced=enforced,
         fail_on=level,
@@ -42,16 +45,16 @@ def judge(
                 job.job_id,
                 job.name,
                 (
-                    *_of_job(job, report, run, known.earlier_runs(run), level, config),
-                    *of_queries.get(job.job_id, ()),
+                    *_of_job(job, report, figures, level, config),
+                    *figures.of_query,
                     *_of_stated_failure(job, stated_failures or {}),
                 ),
             )
-            for job, run in zip(report.jobs, runs, strict=True)
+            for job, figures in jobs
         ),
         judgements=tuple(_of_inputs(report, config, named)),
-        not_in_baseline=tuple(sorted(present - known.runs.keys())) if baseline else (),
-        only_in_baseline=tuple(sorted(known.runs.keys() - present)),
+        not_in_baseline=tuple(sorted(present - baseline.runs.keys())) if baseline else (),
+        only_in_baseline=tuple(sorted(baseline.runs.keys() - present)) if baseline else (),
     )
 
 
@@ -83,41 +86,18 @@ def _of_inputs(report: Report, config: Config, named: Collection[str]) -> Iterat
         yield Judgement("expect-jobs", "unknown", f"Expected {expected}, and found {found:,}.")
 
 
-def _of_queries(
-    report: Report, runs: Sequence[Sample], baseline: Baseline, config: Config
-) -> Iterator[tuple[str | None, list[Judgement]]]:
-    """By the job that each is told with. A new plan has jobs with no earlier run, but the whole query has one."""
-    by_id = {job.job_id: run for job, run in zip(report.jobs, runs, strict=True)}
-    for query in report.queries:
-        jobs = [by_id[stage.job_id] for stage in query.stages]
-        earlier = baseline.queries.get(jobs[0].query_identity, ())
-        told_already = all(len(run) == 1 for run in (jobs, *earlier)) and baseline.earlier_runs(jobs[0])
-        if earlier and not told_already and query.status == "SUCCEEDED" and query.complete is not False:
-            measures = Precedent(Sample.of_query(jobs), list(map(Sample.of_query, earlier)), config).measures()
-            # Always with its first job, so that a CI server finds the case in the same place in every build.
-            yield query.stages[0].job_id, [_of_whole_query(judgement) for judgement in measures]
-
-
-def _of_whole_query(judgement: Judgement) -> Judgement:
-    check = judgement.check.replace("baseline:", "baseline:query:")
-    return Judgement(check, judgement.standing, f"Whole query: {judgement.reason}")
-
-
 def _of_job(
-    job: Diagnosis, report: Report, run: Sample, earlier: Sequence[Sample], level: Severity | None, config: Config
+    job: Diagnosis, report: Report, figures: Weighed, level: Severity | None, config: Config
 ) -> tuple[Judgement, ...]:
     settings = config.for_job(job.name)
-    precedent = Precedent(run, earlier, config) if earlier else None
     judgements = [
-        Judgement(finding.rule, *_of_finding(finding, settings, config, precedent), finding=place)
+        Judgement(finding.rule, *_of_finding(finding, settings, config, figures), finding=place)
         for place, finding in enumerate(job.findings)
         if level and SEVERITIES.index(finding.severity) >= SEVERITIES.index(level)
     ]
     if _is_stray(job, report):
         return tuple(judgements)
-    judgements += judge_budgets(run, settings, config)
-    if precedent and job.status == "SUCCEEDED":
-        judgements += precedent.measures()
+    judgements += figures.own
     if _is_job(job, report):
         judgements += _of_status(job, config, any(judgement.standing == "failed" for judgement in judgements))
     judgements += [
@@ -128,16 +108,14 @@ def _of_job(
     return (*judgements, *_of_required(job, config))
 
 
-def _of_finding(
-    finding: Finding, settings: JobSettings, config: Config, precedent: Precedent | None
-) -> tuple[Standing, str]:
+def _of_finding(finding: Finding, settings: JobSettings, config: Config, figures: Weighed) -> tuple[Standing, str]:
     if {finding.rule, f"{finding.rule}/{finding.cause}"} & settings.allow:
         return "excused", "allowed by the settings"
     if config.ignore_queue and finding.rule == QUEUE_RULE:
         return "excused", "time in the queue is ignored"
     if config.ignore_cluster and finding.owner == "cluster":
         return "excused", "the cluster's faults are ignored"
-    return precedent.standing_of(finding) if precedent else ("failed", f"rated {finding.severity}")
+    return figures.precedent.standing_of(finding) if figures.precedent else ("failed", f"rated {finding.severity}")
 
 
 def _of_status(job: Diagnosis, config: Config, already_failed: bool) -> Iterator[Judgement]:

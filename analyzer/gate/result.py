@@ -1,10 +1,15 @@
 """What the gate decided, and why."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal
 
 from analyzer.diagnosis.result import Severity
 from analyzer.frozen import frozen
+
+if TYPE_CHECKING:
+    from analyzer.gate.regression import Precedent
+
+QUEUE_RULE = "queue-wait"
 
 # "excused" would have failed but for the settings or the baseline; "unknown" could not be decided, and never passes.
 Standing = Literal["passed", "excused", "failed", "unknown"]
@@ -18,6 +23,16 @@ class Judgement:
     reason: str
     finding: int | None = None  # its place in the job's findings
     path: str | None = None  # of an input that was lost
+
+
+@frozen
+class Weighed:
+    """What a job's figures show against its budgets and the baseline."""
+
+    identity: str = ""  # under which the baseline has it, or would
+    precedent: "Precedent | None" = None
+    own: Sequence[Judgement] = ()
+    of_query: Sequence[Judgement] = ()  # with a query's first job
 
 
 @frozen

@@ -5,12 +5,11 @@ from dataclasses import astuple, field, replace
 
 from analyzer.diagnosis.result import Diagnosis
 from analyzer.frozen import frozen
+from analyzer.gate.result import QUEUE_RULE
 from analyzer.model.measures import Work
 from analyzer.recurring import recurring_name
 from analyzer.runs import FindingSummary, known_sum, summarise_findings
 from analyzer.units import seconds_between
-
-QUEUE_RULE = "queue-wait"
 
 
 @frozen(kw_only=True)

@@ -14,9 +14,6 @@ from typing import Generic, TypeVar
 
 from polars.exceptions import PanicException
 
-from analyzer.advice import advise
-from analyzer.diagnosis import diagnose
-from analyzer.diagnosis.checks import run_rules
 from analyzer.diagnosis.policy import Policy
 from analyzer.diagnosis.result import Diagnosis
 from analyzer.engines import build_job
@@ -28,6 +25,7 @@ from analyzer.frames.tables import InputStatus, Parsed
 from analyzer.frozen import frozen, mutable
 from analyzer.model.job import Job
 from analyzer.parsers import container_files, identify, read_source
+from analyzer.pipeline.examine import diagnose_in_steps
 from analyzer.pipeline.selection import is_wanted
 from analyzer.sources.source import JobFilter, Source
 
@@ -149,15 +147,8 @@ def process(batch: JobBatch, function: Callable[[Job, Diagnosis], T], policy: Po
 def _examined(
     job: Job, function: Callable[[Job, Diagnosis], T], policy: PolicyOf | None, done: Processed[T], part: JobBatch
 ) -> Iterator[None]:
-    """As `examine.diagnose`, with a pause after each step."""
     with _contained(job.job_id, done.progress.inputs):
-        own, rulings = policy(job) if policy else Policy(), []
-        for ruling in run_rules(job, own):
-            rulings.append(ruling)
-            yield
-        diagnosis = diagnose(job, own, rulings)
-        yield
-        diagnosis = advise(job, diagnosis)
+        diagnosis = yield from diagnose_in_steps(job, policy(job) if policy else Policy())
         yield
         done.results.append((job.job_id, function(job, diagnosis)))
     if part.among_others:

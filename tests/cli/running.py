@@ -6,7 +6,7 @@ import sys
 
 from click.testing import CliRunner
 
-from analyzer.cli import main
+from analyzer.cli.main import main
 
 COMMAND = [sys.executable, "-m", "analyzer.cli"]
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from analyzer.cli import main
+from analyzer.cli.main import main
 from tests.cli.running import json_of, mrdoctor, start
 from tests.support import PASTES, history_files, recording
 

@@ -4,7 +4,7 @@ import click
 import polars as pl
 import pytest
 
-from analyzer.cli import main
+from analyzer.cli.main import main
 from tests.cli.running import mrdoctor
 from tests.support import recording
 

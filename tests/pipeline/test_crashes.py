@@ -52,7 +52,7 @@ def sabotage(monkeypatch, step, error):
 
 
 @pytest.mark.parametrize(
-    ("step", "error"), [("assemble", KeyError), ("assemble", PanicException), ("diagnose", TypeError)]
+    ("step", "error"), [("assemble", KeyError), ("assemble", PanicException), ("diagnose_in_steps", TypeError)]
 )
 def test_a_crash_costs_one_job(monkeypatch, step, error):
     sabotage(monkeypatch, step, error("password=hunter2"))
@@ -70,7 +70,7 @@ def test_no_gate_passes_without_a_job_that_crashed(monkeypatch):
 
 
 def test_a_refusal_is_no_crash(monkeypatch):
-    sabotage(monkeypatch, "diagnose", MrDoctorError("no"))
+    sabotage(monkeypatch, "diagnose_in_steps", MrDoctorError("no"))
     with pytest.raises(MrDoctorError):
         outcome(job_id_of)
 

@@ -4,7 +4,7 @@ import socket
 import pytest
 from click.testing import CliRunner
 
-from analyzer.cli import main
+from analyzer.cli.main import main
 from analyzer.sources.remote import client
 from tests.remote.servers import Server
 

@@ -62,58 +62,47 @@ class Decoder:
         stream.seek(position)
         return self._fastavro.schemaless_reader(stream, self._schema, None, **options), stream.tell()
 
-    def quick(self, data: bytes, position: int) -> Decoded | None:  # noqa: C901
-        """One loop with no calls for most fields, since this is where a large history's time goes."""
+    def quick(self, data: bytes, position: int) -> Decoded | None:
         known = self._steps.get(data[position : position + 2])
         if known is None:
             return None
         kind, steps = known
-        position += 2
-        fields: dict[str, Any] = {}
         try:
-            for name, step in steps:
-                if step >= _NULL_OR_STRING:
-                    branch = data[position]
-                    position += 1
-                    if branch != 2:
-                        if branch:
-                            return None
-                        fields[name] = None
-                        continue
-                    step = _STRING if step == _NULL_OR_STRING else _COUNTERS
-                if step <= _INTEGER:
-                    number = data[position]
-                    position += 1
-                    if number > 127:
-                        number -= 128
-                        for shift in (7, 14, 21, 28, 35, 42, 49):
-                            byte = data[position]
-                            position += 1
-                            if byte < 128:
-                                number += byte << shift
-                                break
-                            number += (byte - 128) << shift
-                        else:
-                            return None
-                    if step == _INTEGER:
-                        fields[name] = ~(number >> 1) if number & 1 else number >> 1
-                    elif number & 1:
-                        return None
-                    else:
-                        start = position
-                        position += number >> 1
-                        fields[name] = data[start:position].decode()
-                elif step == _INTEGERS:
-                    if not (splits := _TWELVE_INTEGERS_OR_NONE.match(data, position)):
-                        return None
-                    position = splits.end()
-                elif counters := self._layouts.match(kind, data, position, kind not in WITHOUT_COUNTERS):
-                    fields[name], position = counters
-                else:
-                    return None
-        except (IndexError, UnicodeDecodeError):
+            fields, end = self._fields(kind, steps, data, position + 2)
+        except (IndexError, ValueError):
             return None
-        return (kind, fields, position) if position <= len(data) else None
+        return (kind, fields, end) if end <= len(data) else None
+
+    def _fields(self, kind: str, steps: list[tuple[str, int]], data: bytes, at: int) -> tuple[dict[str, Any], int]:
+        """Raises ValueError at anything unusual. Most fields take no call, since a fleet has millions of them."""
+        fields: dict[str, Any] = {}
+        for name, step in steps:
+            if step >= _NULL_OR_STRING:
+                branch, at = data[at], at + 1
+                if not branch:
+                    fields[name] = None
+                    continue
+                if branch != 2:
+                    raise ValueError(branch)
+                step = _STRING if step == _NULL_OR_STRING else _COUNTERS
+            if step <= _INTEGER:
+                number, at = data[at], at + 1
+                if number > 127:
+                    number, at = _varint(data, at - 1)
+                if step == _INTEGER:
+                    fields[name] = ~(number >> 1) if number & 1 else number >> 1
+                elif number & 1:
+                    raise ValueError(number)
+                else:
+                    start, at = at, at + (number >> 1)
+                    fields[name] = data[start:at].decode()
+            elif step == _INTEGERS and (splits := _TWELVE_INTEGERS_OR_NONE.match(data, at)):
+                at = splits.end()
+            elif step == _COUNTERS and (counters := self._layouts.match(kind, data, at, kind not in WITHOUT_COUNTERS)):
+                fields[name], at = counters
+            else:
+                raise ValueError(name)
+        return fields, at
 
     def _encode_counters(self, record: Any) -> bytes:
         return self.encode(record, self._counters_schema)
@@ -122,6 +111,17 @@ class Decoder:
         stream = io.BytesIO()
         self._fastavro.schemaless_writer(stream, schema or self._schema, value)
         return stream.getvalue()
+
+
+def _varint(data: bytes, at: int) -> tuple[int, int]:
+    """Of at most eight bytes, and where it ends."""
+    number = 0
+    for shift in (0, 7, 14, 21, 28, 35, 42, 49):
+        byte, at = data[at], at + 1
+        if byte < 128:
+            return number + (byte << shift), at
+        number += (byte - 128) << shift
+    raise ValueError(number)
 
 
 class _Columns:
