@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from analyzer.frozen import frozen
 from analyzer.mechanics.java_options import max_heap_mb, with_max_heap
-from analyzer.mechanics.memory import BUFFER_SHARE, Memory, round_up
+from analyzer.mechanics.memory import BUFFER_SHARE, Memory, least_heap_mb, round_up
 from analyzer.mechanics.sort_buffer import DEFAULT_SORT_MB
 from analyzer.model.jvm import MASTER
 from analyzer.model.prescription import Change, Container
@@ -150,6 +150,6 @@ def _buffer_alone(asker: Container, need: MemoryNeed, rule: str) -> Sized:
         return Sized()
     if need.sort_mb <= DEFAULT_SORT_MB:
         return Sized(_sort_change(asker, need.sort_mb, rule))
-    heap_mb = math.ceil(need.sort_mb / BUFFER_SHARE)
+    heap_mb = least_heap_mb(need.sort_mb)
     note = f"The heap's size is unknown. Set {asker.sort_key}={need.sort_mb} once it is at least {heap_mb:,} MB."
     return Sized(notes=(note,))

@@ -89,6 +89,10 @@ def heap_for(container_mb: int) -> int:
     return math.floor(container_mb * HEAP_SHARE)
 
 
+def least_heap_mb(sort_mb: int) -> int:
+    return math.ceil(sort_mb / BUFFER_SHARE)
+
+
 def largest_sort_mb(max_container_mb: int | None) -> int:
     return min(LARGEST_SORT_MB, math.floor((max_container_mb or 2**31) * HEAP_SHARE * BUFFER_SHARE))
 

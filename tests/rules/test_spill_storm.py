@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from analyzer.detectors.rule import Impact, Skipped
@@ -7,6 +9,7 @@ from tests.builders import attempt, event, make_job, run_rule
 from tests.rules.common import HEALTHY, MIB
 
 SETTINGS = {"mapreduce.task.io.sort.mb": 100, "mapreduce.map.java.opts": "-Xmx800m", "mapreduce.map.memory.mb": 1024}
+UNKNOWN_HEAP = {"mapreduce.task.io.sort.mb": 100}
 RECORDS = 1_000_000
 
 
@@ -29,6 +32,15 @@ def test_maps_that_spill_again_and_again_get_a_buffer_heap_and_container_that_fi
     proposed = {change.key: change.proposed for change in diagnose(job).prescription.changes}
     sort_mb, heap_mb = int(proposed["mapreduce.task.io.sort.mb"]), int(proposed["mapreduce.map.java.opts"][4:-1])
     assert 700 / 0.8 < sort_mb < heap_mb < int(proposed["mapreduce.map.memory.mb"])
+
+
+@pytest.mark.parametrize(
+    ("needed_mb", "settings", "names_heap"), [(700, SETTINGS, True), (700, UNKNOWN_HEAP, True), (300, SETTINGS, False)]
+)
+def test_a_first_step_whose_buffer_may_not_fit_names_the_heap(needed_mb, settings, names_heap):
+    (found,) = run_rule(RULE, make_job(maps(needed_mb, 2), settings=settings))
+    heap_mb = math.ceil(found.remedy.intents[0].sort_mb / 0.6)
+    assert (f"{heap_mb:,} MB" in found.next_steps[0]) == names_heap
 
 
 def test_one_write_on_each_side_is_healthy():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from analyzer.mechanics.fetch_memory import FetchMemory
-from analyzer.mechanics.memory import heap_for, largest_sort_mb
+from analyzer.mechanics.memory import heap_for, largest_sort_mb, least_heap_mb
 from analyzer.mechanics.memory_grants import most_asked_mb
 from analyzer.mechanics.merge import DEFAULT_FACTOR, LARGEST_ADVISED_FACTOR, factor_for, segments_for_depth
 from analyzer.mechanics.sort_buffer import DEFAULT_SORT_MB, LARGEST_SORT_MB, SortBuffer
@@ -42,7 +42,7 @@ def cure_output(job: Job, edge: Edge, needed_bytes: float | None) -> Cure:
         return _one_merge(job, edge, buffer, needed_bytes, intents)
     if sort_mb > buffer.sort_mb:
         intents.append(MemoryNeed(stage.name, sort_mb=sort_mb))
-        step = f"Set {key} to {sort_mb}, which holds {held}."
+        step = f"Set {key} to {sort_mb}, which holds {held}.{_heap_for_buffer(job, edge, sort_mb)}"
     elif now:
         step = f"Let the {stage.noun}s fill {buffer.spill_share:.0%} of a {buffer.sort_mb:,} MB buffer, to spill once."
     else:
@@ -52,6 +52,13 @@ def cure_output(job: Job, edge: Edge, needed_bytes: float | None) -> Cure:
         )
     confirm = f"The {stage.noun}s spill no more records than they put out."
     return Cure(Remedy(tuple(intents), confirm) if intents else None, (step,))
+
+
+def _heap_for_buffer(job: Job, edge: Edge, sort_mb: int) -> str:
+    """A first step is often followed alone, and a buffer that does not fit fails every task as it starts."""
+    memory, heap_mb = current_memory(job, edge.producer.name), least_heap_mb(sort_mb)
+    fits = memory.heap_mb >= heap_mb if memory else sort_mb <= DEFAULT_SORT_MB
+    return "" if fits else f" That needs a heap of at least {heap_mb:,} MB, and a container to match."
 
 
 def _by_grant(job: Job, edge: Edge, buffer: SortBuffer, needed_bytes: float) -> Cure:
@@ -99,7 +106,10 @@ def _one_merge(job: Job, edge: Edge, buffer: SortBuffer, needed_bytes: float, in
         intents.append(MemoryNeed(stage.name, sort_mb=sort_mb))
     if not intents:
         return Cure(None, tuple(steps))
-    steps.insert(0, f"Use a {sort_mb:,} MB buffer and a merge factor of {factor}, for about {count(spills)} spills.")
+    heap = _heap_for_buffer(job, edge, sort_mb) if sort_mb > buffer.sort_mb else ""
+    steps.insert(
+        0, f"Use a {sort_mb:,} MB buffer and a merge factor of {factor}, for about {count(spills)} spills.{heap}"
+    )
     confirm = f"The {stage.noun}s spill about twice the records that they put out, or fewer."
     return Cure(Remedy(tuple(intents), confirm), tuple(steps))
 
