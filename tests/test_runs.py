@@ -134,3 +134,16 @@ def test_a_dags_tasks_are_compared_by_vertex():
     stages = (*one.stages[:-1], replace(one.stages[-1], tasks=8), last)
     after = replace(one, stages=stages, reduces=9, settings={"mapreduce.job.reduces": "8"})
     assert compare([before, after]).headline.startswith("With 8 Reducer 2 tasks instead of 4, B")
+
+
+def test_a_later_vertexs_combiner_is_no_part_of_the_maps_ratio():
+    job = dags.__wrapped__("tez-middle-spill-storm", "proto")[0]
+    for stage in job.stages:
+        share = 0.75 if stage.files else 0.125 if stage.outputs else 0
+        stage.totals.combine_input_records = int(share * (stage.totals.output_records or 0))
+        stage.totals.combine_output_records = 0
+    job.engine.totals.combine_input_records = sum(stage.totals.combine_input_records for stage in job.stages)
+    job.engine.totals.combine_output_records = 0
+    run = summarise(job, diagnose(job))
+    ratio = next(measure for measure in compare([run, run]).measures if measure.key == "combiner_ratio")
+    assert ratio.values[0] == pytest.approx(4, rel=0.001)

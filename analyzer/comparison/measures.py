@@ -13,10 +13,8 @@ MOST_STAGES = 20
 
 
 def _combiner_ratio(run: RunSummary) -> float | None:
-    # Combine input counts a record again on every pass, so it would understate what the combiner did.
-    if run.combine_input_records and run.map_output_records and run.combine_output_records is not None:
-        left = run.map_output_records - run.combine_input_records + run.combine_output_records
-        return run.map_output_records / left if left > 0 else None
+    if run.combine_input_records and run.map_output_records and run.map_sent_records:
+        return run.map_output_records / run.map_sent_records
     return None
 
 

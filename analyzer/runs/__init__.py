@@ -85,10 +85,10 @@ class RunSummary:
     input_bytes: int | None = None
     input_records: int | None = None
     map_output_records: int | None = None
+    map_sent_records: int | None = None  # what their combiner left of those
     map_output_bytes: int | None = None
     compression_ratio: float | None = None
     combine_input_records: int | None = None
-    combine_output_records: int | None = None
     spilled_records: int | None = None
     shuffle_bytes: int | None = None
     reduce_input_records: int | None = None
@@ -157,10 +157,10 @@ def summarise(job: Job, diagnosis: Diagnosis) -> RunSummary:
         input_bytes=totals.input_bytes,
         input_records=totals.input_records,
         map_output_records=known_sum(stage.totals.output_records for stage in senders),
+        map_sent_records=known_sum(stage.totals.sent_records for stage in senders),
         map_output_bytes=known_sum(stage.totals.output_bytes for stage in senders),
         compression_ratio=_compression_ratio(job.edges),
         combine_input_records=totals.combine_input_records,
-        combine_output_records=totals.combine_output_records,
         spilled_records=totals.spilled_records,
         shuffle_bytes=totals.fetched_bytes,
         reduce_input_records=known_sum(stage.totals.input_records for stage in reducers),

@@ -12,7 +12,7 @@ from analyzer.runs.settings import value_in
 _ADDED = (
     *("queue_wait_s", "first_task_wait_s", "gb_hours_used", "gb_hours_wasted", "gb_hours_idle", "failed_attempts"),
     *("maps", "reduces", "map_task_s", "reduce_task_s", "cpu_s", "gc_s", "map_output_records", "map_output_bytes"),
-    *("combine_input_records", "combine_output_records", "spilled_records", "shuffle_bytes", "reduce_input_records"),
+    *("combine_input_records", "map_sent_records", "spilled_records", "shuffle_bytes", "reduce_input_records"),
 )
 
 
