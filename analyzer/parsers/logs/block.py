@@ -37,15 +37,12 @@ class Block(NamedTuple):
 
     def lines(self, rows: Numbers) -> list[str]:
         gaps = np.flatnonzero(np.diff(rows, prepend=-2, append=-2) != 1)
-        parts = self.cut(self.starts[rows[gaps[:-1]]], self.starts[rows[gaps[1:] - 1] + 1])
-        return b"".join(parts).decode().split("\n")[:-1]
+        parts = self.texts(self.starts[rows[gaps[:-1]]], self.starts[rows[gaps[1:] - 1] + 1])
+        return "".join(parts).split("\n")[:-1]
 
-    def cut(self, starts: Numbers, ends: Numbers) -> list[bytes]:
+    def texts(self, starts: Numbers, ends: Numbers) -> list[str]:
         data = self.data
-        return [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-
-    def texts(self, starts: Numbers, ends: Numbers) -> pl.Series:
-        return pl.Series(list(map(bytes.decode, self.cut(starts, ends))), dtype=pl.String)
+        return [data[start:end].decode() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def integers(self, starts: Numbers, ends: Numbers) -> pl.Series:
         """Of runs of at most 18 digits."""

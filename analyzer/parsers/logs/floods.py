@@ -74,7 +74,7 @@ class Floods:
         if name not in self.unquoted:
             rows = frame["line"].to_numpy() - block.first_number
             texts = block.texts(block.starts[rows], block.starts[rows + 1] - 1)
-            frame = frame.hstack([block.times(rows).alias("time"), texts.alias("text")])
+            frame = frame.hstack([block.times(rows).alias("time"), pl.Series("text", texts, pl.String)])
         self._frames[name].append(frame)
 
     def take(self, name: str) -> pl.DataFrame | None:

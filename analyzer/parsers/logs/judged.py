@@ -14,7 +14,7 @@ from analyzer.parsers.logs.shape_table import ShapeTable
 from analyzer.parsers.logs.shapes import Use
 from analyzer.parsers.logs.storms import Errors, thinned
 
-KnownLine = tuple[Record, list[Listener]]
+KnownLine = tuple[Record, tuple[Listener, ...]]
 
 
 @frozen
@@ -67,8 +67,8 @@ class Lines:
         rows, records = thinned(self.block, errors, rows)
         texts, use = self.block.lines(rows), self.use[rows]
         for at, shape in zip(rows.searchsorted(unworded).tolist(), self.shape[unworded].tolist(), strict=True):
-            if known := self._table.verdicts[shape].known:
-                texts[at] = texts[at][: known.message_start]
+            if fields := self._table.verdicts[shape].fields:
+                texts[at] = texts[at][: fields.message_start]
         for at in rows.searchsorted([record.number - self.block.first_number for record in records]).tolist():
             texts[at] = ""  # it is known to hold no secret
         follows_like = np.append(False, (np.diff(use) == 0) & (np.diff(rows) == 1))[: len(rows)]
@@ -79,7 +79,7 @@ class Lines:
             runs[at] = texts[heads[at] + 1 : ends[at]]
         whole = np.flatnonzero(is_whole[rows])
         by_number = dict(self._known(rows[whole], [texts[at] for at in whole.tolist()])) if len(whole) else {}
-        by_number |= {record.number: (record, []) for record in records}
+        by_number |= {record.number: (record, ()) for record in records}
         numbers = (rows[heads] + self.block.first_number).tolist()
         return Batch(numbers, [texts[at] for at in heads.tolist()], runs, by_number, floods)
 
@@ -87,6 +87,5 @@ class Lines:
         numbers, times = (rows + self.block.first_number).tolist(), self.block.times(rows).to_list()
         verdicts = map(self._table.verdicts.__getitem__, self.shape[rows].tolist())
         for number, text, time, verdict in zip(numbers, texts, times, verdicts, strict=True):
-            if verdict.known:
-                start, level, logger, listeners = verdict.known
-                yield number, (Record(number, text, text[start:], time, level, text[logger]), listeners)
+            if verdict.fields:
+                yield number, (verdict.fields.record(number, text, time), verdict.listeners)

@@ -4,11 +4,10 @@ import re
 from functools import cache, lru_cache
 from itertools import pairwise
 from types import SimpleNamespace
+from typing import NamedTuple
 
 from analyzer.parsers.logs.clock import DATE, TIMESTAMP, Clock, midnight
 from analyzer.parsers.logs.record import Record, shape_of
-
-Fields = tuple[int, str | None, slice | None]  # where the message begins, the level, and where the logger stands
 
 LEVELS = "TRACE|DEBUG|INFO|WARNING|WARN|ERROR|FATAL|SEVERE"
 _LEVEL_NAMES = {"WARNING": "WARN", "SEVERE": "ERROR"}
@@ -37,6 +36,23 @@ _KNOWN_PREFIXES = (
     r"[\d:.TZ+-]{20,40} std(?:out|err) [FP]\b",  # a container runtime
     r"[a-z]{3} {1,2}\d\d? \d\d:\d\d:\d\d [\w.-]{1,99} [\w./-]{1,60}(?:\[\d{1,9}\])?:(?= )",  # syslog
 )
+
+
+class Fields(NamedTuple):
+    """Where they stand in every line of one shape."""
+
+    message_start: int
+    level: str | None
+    logger: slice
+
+    @classmethod
+    def of(cls, record: Record) -> "Fields":
+        start, logger = len(record.text) - len(record.message), record.logger or ""
+        at = record.text.rfind(logger, 0, start)
+        return cls(start, record.level, slice(at, at + len(logger)))
+
+    def record(self, number: int, text: str, time: int | None) -> Record:
+        return Record(number, text, text[self.message_start :], time, self.level, text[self.logger] or None)
 
 
 @cache
@@ -101,21 +117,19 @@ class Layout:
         if self._prefixes or len(text) >= _LONGEST_REMEMBERED:
             return self._read_anew(number, text)
         if not _CLOCK_TIME.search(text):
-            start, level, logger = _untimed_fields(shape_of(text))
-            return [Record(number, text, text[start:], None, level, text[logger] if logger else None)]
+            return [_untimed_fields(shape_of(text)).record(number, text, None)]
         return self._read_timed(number, text)
 
     def _read_timed(self, number: int, text: str) -> list[Record]:
         """Where a line begins with its time, later ones of its shape have their fields in the same places."""
         shape, time = shape_of(text), _patterns().time.match(text)
         if time and (fields := self._timed_fields.get(shape)):
-            start, level, logger = fields
-            return [Record(number, text, text[start:], self.clock.read(time), level, text[logger] if logger else None)]
+            return [fields.record(number, text, self.clock.read(time))]
         records = self._read_anew(number, text)
         if time and len(records) == 1 and not (self._prefixes or self._prefix_end(text)[0]):
             if len(self._timed_fields) >= _REMEMBERED_SHAPES:
                 self._timed_fields.clear()
-            self._timed_fields[shape] = _places(records[0])
+            self._timed_fields[shape] = Fields.of(records[0])
         return records
 
     def _read_anew(self, number: int, text: str) -> list[Record]:
@@ -170,13 +184,7 @@ class Layout:
 
 @lru_cache(maxsize=_REMEMBERED_SHAPES)
 def _untimed_fields(shape: str) -> Fields:
-    return _places(Layout()._take_apart(0, shape))
-
-
-def _places(record: Record) -> Fields:
-    start = len(record.text) - len(record.message)
-    at = record.text.rfind(record.logger, 0, start) if record.logger else 0
-    return start, record.level, slice(at, at + len(record.logger)) if record.logger else None
+    return Fields.of(Layout()._take_apart(0, shape))
 
 
 def _fields(record: Record, clock: Clock) -> Record:

@@ -8,10 +8,10 @@ from analyzer.parsers.logs.assembly import Assembler, begins_message
 from analyzer.parsers.logs.builder import LogTableBuilder, is_routine
 from analyzer.parsers.logs.counters import CounterBlocks
 from analyzer.parsers.logs.errors import ErrorCollector, steady_parts
-from analyzer.parsers.logs.log4j import standard_record
+from analyzer.parsers.logs.log4j import Fields, standard_record
 from analyzer.parsers.logs.phrases import Hit, Phrasebook
 from analyzer.parsers.logs.record import Origin, Record
-from analyzer.parsers.logs.shapes import Known, has_no_fields
+from analyzer.parsers.logs.shapes import has_no_fields
 from analyzer.parsers.logs.writers import Writers
 from analyzer.secrets import may_hold_secret
 from analyzer.signatures import depends_on_digits
@@ -24,7 +24,7 @@ class Idle(NamedTuple):
 class PlainError(NamedTuple):
     """It is one error, in which no phrase and no secret stands."""
 
-    head: Known
+    head: Fields
     steady_parts: Callable[[str], tuple[str, ...]]  # of its whole text
     is_counted: bool  # each time, wherever it stands. A node's routine warning is not
 
@@ -55,6 +55,6 @@ def judge_message(shapes: list[str], phrasebook: Phrasebook) -> Idle | PlainErro
         return Idle()
     if not head or len(head.more) < len(lines) or begins_message(head.message) or "\\" in text or may_hold_secret(text):
         return None
-    known = Known.of(head, [])
-    parts = itemgetter(slice(0), *steady_parts([head.message, *head.more], known.message_start))
-    return PlainError(known, parts, any(map(str.strip, head.more)) or not is_routine(head.text))
+    fields = Fields.of(head)
+    parts = itemgetter(slice(0), *steady_parts([head.message, *head.more], fields.message_start))
+    return PlainError(fields, parts, any(map(str.strip, head.more)) or not is_routine(head.text))

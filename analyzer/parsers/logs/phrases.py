@@ -129,7 +129,7 @@ def words_of(message: str) -> str:
     return " ".join(message[:SPAN].split())
 
 
-def hits_of(listeners: list[Listener], words: str) -> list[Hit]:
+def hits_of(listeners: Iterable[Listener], words: str) -> list[Hit]:
     return [(listener, found) for listener in listeners if (found := listener.phrase.pattern.search(words))]
 
 

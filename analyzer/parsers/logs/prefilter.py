@@ -139,8 +139,8 @@ def _first_of_words(lines: Lines, rows: Numbers, files: Numbers) -> list[int]:
     stamps = lines.block.stamps(rows)
     steps_back = np.append(False, stamps[1:] < stamps[:-1])
     logs = files.searchsorted(rows) + steps_back.cumsum()
-    firsts: dict[tuple[bytes, int], int] = {}
-    for words, log, row in zip(lines.block.cut(*lines.spans(rows)[0]), logs.tolist(), rows.tolist(), strict=True):
+    firsts: dict[tuple[str, int], int] = {}
+    for words, log, row in zip(lines.block.texts(*lines.spans(rows)[0]), logs.tolist(), rows.tolist(), strict=True):
         firsts.setdefault((words, log), row)
     return list(firsts.values())
 

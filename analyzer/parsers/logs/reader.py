@@ -1,7 +1,7 @@
 """Reads the lines of any log, console or paste into tables."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from analyzer.errors import UnreadableInputError
 from analyzer.frames.event_kinds import EventKind
@@ -156,7 +156,7 @@ class Reader:
         for line in self._layout.read(number, text):
             self._add_record(line)
 
-    def _add_known(self, line: Record, listeners: list[Listener]) -> None:
+    def _add_known(self, line: Record, listeners: Sequence[Listener]) -> None:
         """The short way, for a message whose shape has answered all that `_add` would ask."""
         self._last_number, self._layout.has_own_times = line.number, True
         if self.builder.line_listener:

@@ -16,7 +16,7 @@ from analyzer.parsers.logs.floods import Flood
 from analyzer.parsers.logs.framing import END_MARK, Frames
 from analyzer.parsers.logs.gc import may_be_gc
 from analyzer.parsers.logs.json_layout import may_be_json
-from analyzer.parsers.logs.log4j import Layout, standard_record
+from analyzer.parsers.logs.log4j import Fields, Layout, standard_record
 from analyzer.parsers.logs.phrases import Hit, Listener, Phrasebook, Role
 from analyzer.parsers.logs.record import Origin, Record, Writer
 from analyzer.parsers.logs.writers import logs_as
@@ -58,21 +58,6 @@ class Section(IntEnum):
     LISTING = auto()  # of which none is
 
 
-class Known(NamedTuple):
-    """What all logged lines of a shape have in common."""
-
-    message_start: int
-    level: str | None
-    logger: slice
-    listeners: list[Listener]
-
-    @classmethod
-    def of(cls, record: Record, hits: list[Hit]) -> "Known":
-        start, logger = len(record.text) - len(record.message), record.logger or ""
-        place = record.text.rindex(logger, 0, start)
-        return cls(start, record.level, slice(place, place + len(logger)), [listener for listener, _ in hits])
-
-
 class Verdict(NamedTuple):
     use: Use = Use.READ
     section: Section = Section.UNCHANGED
@@ -82,7 +67,8 @@ class Verdict(NamedTuple):
     writer: Writer | None = None
     flood: Flood | None = None
     spans: tuple[tuple[int, int], ...] = ()  # of a flood's groups, or of the words of a fact
-    known: Known | None = None  # set if such a line, as a whole message, tells of no trouble
+    fields: Fields | None = None  # set if such a line, as a whole message, tells of no trouble
+    listeners: tuple[Listener, ...] = ()  # of such a line
 
 
 class Shapes:
@@ -137,7 +123,8 @@ class Shapes:
         elif is_trouble(record, record.message, has_trace=False):
             return Verdict() if hits else Verdict(Use.FIRST_OF_SHAPE if is_nodes_routine(record) else Use.TROUBLE)
         verdict = _of_phrases(record, hits) if hits else Verdict(Use.SKIP)
-        return verdict._replace(known=Known.of(record, hits)) if roles <= {Role.FACT} else verdict
+        listeners = tuple(listener for listener, _ in hits)
+        return verdict._replace(fields=Fields.of(record), listeners=listeners) if roles <= {Role.FACT} else verdict
 
     def _has_counters(self) -> bool:
         counters = self._counters.builder.counters

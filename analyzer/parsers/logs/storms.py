@@ -22,18 +22,19 @@ def thinned(block: Block, errors: Errors, rows: Numbers) -> tuple[Numbers, list[
     starts, (ends, verdicts) = np.array(list(errors)), zip(*errors.values(), strict=True)
     places, times = rows.searchsorted(starts), block.times(starts).to_list()
     runs = (places - np.arange(len(places))).tolist()
-    texts = list(map(bytes.decode, block.cut(block.starts[starts], block.starts.take(ends) - 1)))
+    texts = block.texts(block.starts[starts], block.starts.take(ends) - 1)
     storms: dict[tuple[str, int, int, int], list[int]] = defaultdict(list)
     for at, (text, time, run, verdict) in enumerate(zip(texts, times, runs, verdicts, strict=True)):
         storms["".join(verdict.steady_parts(text)), minute_of(time), run, id(verdict)].append(at)
     records, passed, numbers = [], [], (starts + block.first_number).tolist()
     for (likeness, *_), storm in storms.items():
-        (start, level, logger, _), _, is_counted = verdicts[storm[0]]
+        fields, _, is_counted = verdicts[storm[0]]
         middle = slice(KEPT_PER_MINUTE, -1 if is_counted else 0)
         passed += (repeats := storm[middle])
         del storm[middle]
         for at in storm:
             head, *more = texts[at].split("\n", 1)
-            records.append(Record(numbers[at], head, head[start:], times[at], level, head[logger], more, likeness))
+            records.append(record := fields.record(numbers[at], head, times[at]))
+            record.more, record.likeness = more, likeness
         records[-1].repeats = len(repeats)
     return np.delete(rows, places[passed]), records
