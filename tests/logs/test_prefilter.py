@@ -1,5 +1,7 @@
 """The prefilter changes how fast a log is read, never what is found in it."""
 
+from collections import defaultdict
+from functools import cache
 from random import Random
 
 import pytest
@@ -7,10 +9,12 @@ import pytest
 from analyzer.parsers import lines, text
 from analyzer.parsers.logs.errors import ErrorCollector
 from analyzer.parsers.logs.reader import Reader
+from analyzer.parsers.logs.record import shape_of
 from analyzer.parsers.logs.shapes import Shapes, Verdict
 from analyzer.signatures import CATALOGUE, classify
 from tests.logs.reading import RECORDINGS, column, events, read
-from tests.support import DATA, SAMPLES, plain_bytes
+from tests.support import DATA, SAMPLES, log_of, plain_bytes, recording
+from tests.tez.histories import SESSION, folder
 
 NODE = "hadoop-yarn-nodemanager-worker4.lab.test.log"
 TASK = "container_1700000000000_0001_01_000002/syslog"
@@ -132,6 +136,85 @@ def test_an_untidy_excerpt_reads_the_same_with_every_line_read(monkeypatch, seed
     monkeypatch.setattr(lines, "BLOCK_BYTES", random.choice([3000, 30_000, 10**6]))
     content = b"\n".join(excerpt)
     assert rows_of(content, "input") == unfiltered(monkeypatch, content, "input")
+
+
+@cache
+def kinds_of_line():
+    """Real lines, each with some that follow it, grouped by what the prefilter makes of them."""
+    paths = [log_of(name) for name in ("map-spill-storm", "bad-record")]
+    paths += [*recording("map-output-deleted").glob("nodemanager/*worker[14]*"), recording("hot-key") / "console.txt"]
+    paths += folder(SESSION).glob("application_*")
+    judge, kinds, seen = Shapes(Reader("")._phrasebook).judge, defaultdict(list), set()
+    for path in sorted(paths):
+        whole = plain_bytes(path).decode().split("\n")
+        for at, line in enumerate(whole):
+            if (shape := shape_of(line[:400])) not in seen:
+                seen.add(shape)
+                verdict = judge(shape)
+                kind = verdict.use, verdict.section, verdict.writer, verdict.flood, bool(verdict.logger)
+                kinds[kind].append(whole[at : at + 12])
+    return list(kinds.values())
+
+
+def scrambled(random):
+    def piece():
+        first, *rest = random.choice(random.choice(kinds_of_line()))[: random.choice([1, 1, 2, 12])]
+        return [random.choice([first] * 8 + [first[: random.randint(0, len(first))], "> " + first]), *rest]
+
+    pieces = [piece() for _ in range(random.choice([8, 25]))]
+    return "\n".join(line for each in random.choices(pieces, k=100) for line in each).encode()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_scrambled_lines_read_the_same_with_every_line_read(monkeypatch, seed):
+    random = Random(seed)
+    content, name = scrambled(random), random.choice([NODE, TASK, "input"])
+    plain = unfiltered(monkeypatch, content, name)
+    monkeypatch.setattr(text, "CHUNK_BYTES", 997)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", random.choice([10_000, 10**6]))
+    assert rows_of(content, name) == plain
+
+
+PAUSE = [
+    "7.5: [GC (Allocation Failure) 7.5: [ParNew\n",
+    ": 700K->15K(786K), 0.002 secs] 939K->241K(2534K), 0.1 secs]\n",
+]
+COUNTERS = logged("Counters: 3", "mapreduce.Job") + "\tFile System Counters\n\t\tFILE: Number of bytes read=1\n"
+TEZ_COUNTERS = ["org.apache.tez.common.counters.DAGCounter:", "   NUM_FAILED_TASKS: 4", "   NUM_KILLED_TASKS: 2"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PAUSE[0] + (logged("Properties") + "os.name: Linux\n") * 3 + logged("Done") + PAUSE[1],
+        COUNTERS + PAUSE[0] + "\t\tOther local map tasks=2\n\t\tData-local map tasks=2\n" + PAUSE[1],
+        COUNTERS + "\tJob Counters\n\tShuffle Errors\n\t\tBytes Read=7\n",
+        "".join(logged(each, "com.example.Runner") for each in [*TEZ_COUNTERS, "Done"]),
+        logged("Begun") + logged("Map input records=1,000") + logged("Done"),
+        logged("Begun") + logged("Diagnostics: it was preempted") + logged("Done"),
+        (logged("Slow", level="ERROR") + "2026-03-04 10:00:07,000 [I\n") * 3 + logged("Done"),
+        (logged("Going to preempt 2") + "for container_1700000000000_0001_01_000002\n") * 3 + logged("Done"),
+    ],
+    ids=["pause", "counters-in-pause", "empty-group", "tez-counters", "thousands", "report", "cut-line", "no-error"],
+)
+def test_what_runs_over_several_lines_or_hangs_on_digits_reads_the_same(monkeypatch, content):
+    assert rows_of(content.encode(), TASK) == unfiltered(monkeypatch, content.encode(), TASK)
+
+
+@pytest.mark.parametrize("block_bytes", [1, 10**6])
+@pytest.mark.parametrize("ends", [("-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----"), ("--password", "Done")])
+def test_a_secret_is_masked_where_only_routine_lines_around_it_show_what_it_is(monkeypatch, ends, block_bytes):
+    secret = logged("Zq7hxpwBKcwggSjAgEAAoIBAQC7VJTU") + "\tat a.B.c(B.java:1)\n"
+    begun = logged("Begun") + logged(ends[0]) + secret
+    monkeypatch.setattr(text, "CHUNK_BYTES", len(begun))
+    monkeypatch.setattr(lines, "BLOCK_BYTES", block_bytes)
+    contents = secret, begun + logged(ends[1]) + logged("Done")
+    assert ["Zq7hxpw" in str(rows_of(each.encode(), TASK)) for each in contents] == [True, False]
+
+
+def test_quoted_yarn_logs_give_the_settings_in_their_scripts():
+    content = plain_bytes(log_of("bad-record"))
+    assert read(b"> " + content.replace(b"\n", b"\n> ")).tables.conf.equals(read(content).tables.conf)
 
 
 def test_a_logged_line_after_a_block_of_counters_is_none_of_them(monkeypatch):

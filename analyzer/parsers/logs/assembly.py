@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from analyzer.parsers.logs.builder import LogTableBuilder
 from analyzer.parsers.logs.errors import EXCEPTION, FRAME, MOST_LINES, ErrorCollector, is_trouble
+from analyzer.parsers.logs.framing import RULE
 from analyzer.parsers.logs.phrases import SPAN, Hit, Role
 from analyzer.parsers.logs.record import Record
 from analyzer.parsers.logs.writers import Writers
@@ -30,6 +31,10 @@ _REST_OF_ID = re.compile(r"[\dmr]{0,13}_[\dmr]|\d{1,6},")
 
 def begins_message(text: str) -> bool:
     return bool(_BEGINS.match(text) or EXCEPTION.match(text))
+
+
+def begins_report(text: str) -> bool:
+    return bool(_BEGINS.match(text)) and not text.lower().startswith(("error", "failed", "exception in"))
 
 
 def continues(text: str) -> bool:
@@ -59,14 +64,14 @@ class Assembler:
         if self._data_until and self._open and not line.headed:
             self._add_to_data(line)
             return
-        if not message:
+        if not message or (self._open is None and RULE.fullmatch(line.text)):
             if line.headed:
                 self._begin(line)
             elif self._open:
                 self._extend(line)
             return
-        if self._last_words.endswith(" at") and FRAME.match(f"at {message}"):  # a frame, wrapped after its first word
-            message = f"at {message}"
+        if self._last_words.endswith(" at") and self._open and not line.headed and FRAME.match(f"at {message}"):
+            message = f"at {message}"  # a frame, wrapped after its first word
         introduced, self._last_words = self._last_words.endswith(":"), f" {message[-9:].rstrip()}"
         if (frame := FRAME.match(message)) or _CONTINUES.match(message):
             if line.headed and self._open and not self._tells_of_trouble(self._open):
@@ -96,8 +101,6 @@ class Assembler:
 
     def add_whole(self, line: Record, hits: list[Hit]) -> None:
         """The short way for a logged message that is known to be a plain error, or one line that is none."""
-        self.close()
-        self._last_words = ""
         line.writer = self._writers.of(line, self._builder.origin)
         if line.likeness is None:
             self._tell(line, hits)
@@ -159,9 +162,7 @@ class Assembler:
     def _begin(self, line: Record) -> None:
         self.close()
         self._open, self._has_trace, self._data_until, self._characters = line, False, None, len(line.text)
-        self._is_report = bool(_BEGINS.match(line.message)) and line.message[:5].lower() not in ("error", "faile")
-        self._is_report &= not line.message.lower().startswith("exception in")
-        self._wrapped = line.message + " "
+        self._is_report, self._wrapped = begins_report(line.message), line.message + " "
         line.writer = line.writer or self._writers.of(line, self._builder.origin)
 
     def _extend(self, line: Record) -> None:

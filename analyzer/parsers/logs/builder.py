@@ -76,6 +76,7 @@ class LogTableBuilder:
         self.attempt_counters: dict[str, Counters] = {}
         self.java_options: dict[str, str] = {}  # of Tez's task containers
         self.nodes_names: dict[str, dict[int, str]] = defaultdict(dict)  # by short name: as a node gave it, by line
+        self.addresses: set[str] = set()  # each with its host's name
         self.floods = Floods()
         self._flood_events: list[pl.DataFrame] = []
         # While set, it hears every line that is not in a daemon's or a container's layout, and some that are.

@@ -74,8 +74,10 @@ class CounterBlocks(Interpreter):
         in_block = self._owner is not None and (not line.headed or "jobclient" in (line.logger or "").lower())
         if message and not in_block:  # a logged line that ends in `=2` is no counter of the group before it
             self._group = self._heading = None
-        if not message or (not in_block and (line.headed and "=" not in message[-22:])):
-            self._owner = self._owner if not message else None
+        if not in_block and line.headed and "=" not in message[-22:]:
+            self.end_of_log()
+            return False
+        if not message:
             return False
         if message[-1].isdigit():
             text = " ".join(message[:_SPAN].split())
@@ -89,7 +91,8 @@ class CounterBlocks(Interpreter):
 
     def takes_printed(self, lines: list[str]) -> bool:
         """The short way for more lines of the open block, each a `PRINTED_LINE`."""
-        if not (self._owner and (self._heading or self._group)):
+        marks = "#" * bool(self._heading) + "".join("=" if "=" in text else "#" for text in lines)
+        if not (self._owner and (self._heading or self._group)) or "##" in marks + "#":  # an empty group ends it
             return False
         (job_id, attempt_id), counters = self._owner, self.builder.counters
         scope = "attempt" if attempt_id else "total"

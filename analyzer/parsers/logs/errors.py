@@ -24,12 +24,12 @@ _ALARMING_LEVELS = ("WARN", "ERROR", "FATAL")
 _ALARMING_START = re.compile(r"error\b|exception\b|failed\b|fatal\b|traceback\b|caused by\b|killed\b", re.IGNORECASE)
 _ANY_EXCEPTION = re.compile(r"\b(?:java|javax|org|com|io|net|sun)\.[\w.$]{1,200}?(?:Exception|Error)\b", re.IGNORECASE)
 # Netty gives each connection a name of its own: [id: 0x0b3f9c1e, channel='0b3f9c1e', Channel id: 0b3f9c1e
-CHANNEL = re.compile(r"(?:0x|'|id: )([0-9a-f]{8})\b")
+_CHANNEL = re.compile(r"(?:0x|'|id: )([0-9a-f]{8})\b")
 # What differs between tellings of one error. The digits in a host's name or an ID do not.
 # 2026-03-04 15:06:07,890 ERROR fetcher#5 [id: 0x0b3f9c1e, R:/10.0.0.11:43118] attempt 3 of
 _VARIABLE_PARTS = re.compile(
     r"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d[,.]?\d{0,3}|0x[0-9a-f]{4,16}|:\d{5}\b"
-    r"|[# ]\d{1,9}[ \]](?!map output)|" + CHANNEL.pattern  # the outputs that a fetch failed for are added up
+    r"|[# ]\d{1,9}[ \]](?!map output)|" + _CHANNEL.pattern  # the outputs that a fetch failed for are added up
 )
 
 
@@ -49,6 +49,11 @@ def steady_parts(lines: list[str], start: int = 0) -> Iterator[slice]:
 def _steady_spans(shape: str) -> list[tuple[int, int]]:
     cuts = [0, *(place for found in _VARIABLE_PARTS.finditer(shape) for place in found.span()), len(shape)]
     return list(zip(cuts[::2], cuts[1::2], strict=True))
+
+
+def without_channels(shape: str) -> str:
+    """A channel's name counts as digits, or each of a ShuffleHandler's errors would be a new shape."""
+    return _CHANNEL.sub(lambda found: found[0].replace(found[1], "00000000"), shape)
 
 
 def minute_of(time: int | None) -> int:
@@ -104,7 +109,9 @@ class ErrorCollector:
     def keep(self, record: Record) -> None:
         """An error that reports on no job or attempt."""
         if is_nodes_routine(record):
-            if (shape := shape_of(record.text)) in self._routine_shapes and not depends_on_digits(record.message):
+            if (shape := without_channels(shape_of(record.text))) in self._routine_shapes and not depends_on_digits(
+                record.message
+            ):
                 return
             self._routine_shapes.add(shape)
         self._count(record)

@@ -18,6 +18,7 @@ _COLUMNS = {"line": pl.Int64(), "time": pl.Int64(), "text": pl.String(), "contex
 class Flood(NamedTuple):
     name: str
     is_number: tuple[bool, ...]  # for each of its pattern's groups
+    is_heard_anew: bool  # wherever its groups of text change
 
 
 class FloodLines(NamedTuple):
@@ -25,6 +26,15 @@ class FloodLines(NamedTuple):
     block: Block
     rows: Numbers
     spans: Numbers  # for each group, where it starts and ends in each row
+
+    def changes(self) -> Numbers:
+        """The rows that must be heard because their text is not the last one's."""
+        if not self.flood.is_heard_anew:
+            return self.rows[:0]
+        spans = self.spans[~np.array(self.flood.is_number)]
+        texts = np.array(self.block.texts(spans[0, 0], spans[-1, 1]), object)
+        changes: Numbers = self.rows[np.append(True, texts[1:] != texts[:-1])]
+        return changes
 
 
 def _column(number: int) -> str:
@@ -64,7 +74,7 @@ class Floods:
 
     def add_block(self, lines: FloodLines) -> None:
         """Once the reader has seen the other lines of the block."""
-        (name, is_number), block, rows, spans = lines
+        (name, is_number, _), block, rows, spans = lines
         numbers = rows + block.first_number
         context = np.searchsorted(self._context_starts, numbers, side="right") - 1
         groups = {

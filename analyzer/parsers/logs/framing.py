@@ -15,9 +15,8 @@ CONTAINER_HEADING = re.compile(
 END_MARK = "End of LogType:"
 # LogType:syslog
 _FILE_HEADING = re.compile(r"Log ?Type ?: ?(\S{1,255})", re.IGNORECASE)
-_OTHER_HEADING = re.compile(
-    r"Log ?(?:AggregationType|LastModifiedTime|Upload Time|Length|Contents) ?:|(?:={20,}+|\*{20,}+)$", re.IGNORECASE
-)
+_OTHER_HEADING = re.compile(r"Log ?(?:AggregationType|LastModifiedTime|Upload Time|Length|Contents) ?:", re.IGNORECASE)
+RULE = re.compile(r"={20,}+|\*{20,}+")
 # hadoop-yarn-nodemanager-worker1.example.com.log
 _NODE_LOG_NAME = re.compile(r"(?:nodemanager|tasktracker)-([\w.-]{1,253}?)\.(?:log|out)\b", re.IGNORECASE)
 _SCRIPT_LINES = ("exec /bin", "export NM_HOST", "export USER=")  # all that is read of launch_container.sh
@@ -53,6 +52,7 @@ class Frames:
     origin: Origin | None = None
     file_name: str | None = None
     marks_ends: bool = False  # before Hadoop 2.7, nothing marks a file's end
+    sections: int = 0  # how many headings have begun a container or a file, or ended one
 
     def is_heading(self, text: str) -> bool:
         if container := CONTAINER_HEADING.match(text):
@@ -66,14 +66,19 @@ class Frames:
             self.file_name, self.marks_ends = None, True
         elif _OTHER_HEADING.match(text):
             self.marks_ends |= text.startswith("LogAggregationType")
-            return text[0] not in "=*" or (self.origin is not None and self.file_name is None)
+            return True
         else:
-            return False
+            return self.origin is not None and self.file_name is None and bool(RULE.fullmatch(text))
+        self.sections += 1
         return True
 
-    def is_ended_by(self, text: str) -> bool:
-        """A NodeManager adds to the mark that the container still runs."""
-        return text.partition(".This log file belongs")[0] == f"{END_MARK}{self.file_name}"
+    def is_ended_in(self, text: str, mark: int) -> bool:
+        """Only a log can quote another file's mark. A NodeManager adds to it that the container still runs."""
+        is_own = text[mark:].partition(".This log file belongs")[0] == f"{END_MARK}{self.file_name}"
+        return is_own or self.in_listing or self.in_script or bool(_FILE_HEADING.match(text))
+
+    def skips(self, text: str) -> bool:
+        return self.in_listing or (self.in_script and not self.is_read_in_script(text))
 
     @property
     def in_listing(self) -> bool:

@@ -13,6 +13,7 @@ from analyzer.units import MB_IN
 
 _MOST_LINES = 60  # a collection's record is broken up by the tenuring table and by G1's decisions
 _SPAN = 4000
+_END = " secs]"
 _NUMBER = r"\d{1,15}(?:[.,]\d{1,9})?"
 _SIZE = rf"({_NUMBER})([BKMG])"
 _HEAP = rf"(?<![\d.,]){_SIZE}(?:\({_NUMBER}[BKMG]\))?->{_SIZE}\({_SIZE}\)"
@@ -46,13 +47,14 @@ def _heap_details(parts: tuple[str, ...]) -> dict[str, float]:
 
 
 def may_be_gc(text: str) -> bool:
-    return "GC" in text or "Heap: " in text
+    return "GC" in text or "Heap: " in text or _END in text
 
 
 class GcLog:
     def __init__(self, builder: LogTableBuilder) -> None:
         self._builder = builder
         self._open: Record | None = None
+        self._next_number = 0  # of the line after the open record's last
         self._start: re.Match[str] | None = None
         self._depth = 0
         self._outermost = ""  # the open record's text, less what stands in inner brackets
@@ -60,19 +62,21 @@ class GcLog:
         self.pauses = 0
 
     def takes(self, number: int, text: str) -> bool:
-        if not may_be_gc(text) and (self._open is None or standard_record(number, text)):
+        """Where a logged message breaks into a record, the lines below are that message's, until one ends a pause."""
+        goes_on = self._open and (_END in text or (number == self._next_number and not standard_record(number, text)))
+        if not (goes_on or may_be_gc(text)):
             return False
         patterns, text = _patterns(), text[:_SPAN]
         if start := patterns.start.search(text):
             self._open, self._start, self._depth, self._outermost = Record(number, text, ""), start, 0, ""
-            self._follow(text[start.start() :])
+            self._follow(number, text[start.start() :])
             return True
-        if self._open is not None:
+        if self._open and goes_on:
             if len(self._open.more) >= _MOST_LINES or "Exception" in text or "Error" in text:
                 self._open = None
                 return False
             self._open.more.append(text)
-            self._follow(text)
+            self._follow(number, text)
             return True
         if found := patterns.unified.search(text.rstrip()):
             self._unified(Record(number, text, "", time_in(text[:80])), found)
@@ -82,11 +86,15 @@ class GcLog:
             return True
         return False
 
+    @property
+    def is_open(self) -> bool:
+        return self._open is not None
+
     def end_of_log(self) -> None:
         self._open = self._last = None
 
-    def _follow(self, text: str) -> None:
-        at = 0
+    def _follow(self, number: int, text: str) -> None:
+        at, self._next_number = 0, number + 1
         for bracket in _patterns().bracket.finditer(text):
             if self._depth == 1:
                 self._outermost += text[at : bracket.start()]

@@ -33,6 +33,10 @@ def unescaped(line: str) -> str:
     return mask_text(_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else found[3] or " ", line))
 
 
+def may_be_escaped(shape: str) -> bool:
+    return "\\" in shape and bool(_ESCAPED.search(shape.replace("\\u000d", "\\u003d")))
+
+
 def may_be_json(line: str) -> bool:
     return "}" in line[-3:] and '{"' in line
 

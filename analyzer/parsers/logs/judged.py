@@ -26,6 +26,7 @@ class Batch:
     runs: list[list[str] | None]  # for each line, the bare frames of a trace, or the counters, that follow it
     known: dict[int, KnownLine]  # by number, those of the lines that need no taking apart
     floods: list[FloodLines]
+    ends_in_secret: bool = False  # or it may
 
 
 class Lines:
@@ -37,6 +38,10 @@ class Lines:
 
     def column(self, name: str, rows: Numbers | slice = slice(None)) -> Numbers:
         return self._table.columns[name].take(self.shape[rows])
+
+    def rows_with(self, flag: str) -> Numbers:
+        """Of a flag that most logs never have."""
+        return np.flatnonzero(self.column(flag) if self._table.columns[flag].any() else [])
 
     def spans(self, rows: Numbers) -> Numbers:
         """By span, the starts and the ends in the block. The rows' verdicts have equally many."""

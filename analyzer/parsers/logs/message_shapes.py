@@ -11,7 +11,7 @@ from analyzer.parsers.logs.errors import ErrorCollector, steady_parts
 from analyzer.parsers.logs.log4j import Fields, standard_record
 from analyzer.parsers.logs.phrases import Hit, Phrasebook
 from analyzer.parsers.logs.record import Origin, Record
-from analyzer.parsers.logs.shapes import has_no_fields
+from analyzer.parsers.logs.shapes import has_no_fields, with_ones
 from analyzer.parsers.logs.writers import Writers
 from analyzer.secrets import may_hold_secret
 from analyzer.signatures import depends_on_digits
@@ -46,7 +46,7 @@ def judge_message(shapes: list[str], phrasebook: Phrasebook) -> Idle | PlainErro
     assembler, counters = Assembler(builder, look_up, ErrorCollector(builder), Writers()), CounterBlocks(builder)
     lines = [Record(number, shape, shape.lstrip()) for number, shape in enumerate(shapes[1:], 2)]
     for line in [head, *lines] if head else lines:
-        heard |= counters.takes(line)
+        heard |= counters.takes(with_ones(line))
         assembler.add(line)
     assembler.close()
     if heard or builder.counters:

@@ -10,9 +10,17 @@ from analyzer.parsers.logs.phrases import Found, Interpreter, Role, phrase
 from analyzer.parsers.logs.record import Record
 from analyzer.units import MB_IN
 
+# As a NodeManager spells them, for what searches its log without reading it.
+START_REQUEST = "Start request for "
+BEFORE_OWN_NAME = _REGISTERED, _HOSTNAME, _STARTED_AT, _STOPPED_AT = (
+    "Registered with ResourceManager as ",
+    ", and hostname = ",
+    "ContainerManager started at ",
+    "Shutting down NodeManager at ",
+)
 _AMOUNT = r"<x> ?([KMGT]?)B"
 _USAGE = rf"{_AMOUNT} of {_AMOUNT} physical memory used; {_AMOUNT} of {_AMOUNT} virtual"
-_STARTED, _SAMPLED = "container-started", "memory-sampled"
+_STARTED, _SAMPLED, _NAMED = "container-started", "memory-sampled", "node-named"
 _ANY_HOST = ("0.0.0.0", "127.0.0.1", "localhost")
 _USAGE_DETAILS = ("physical_mb", "physical_limit_mb", "virtual_mb", "virtual_limit_mb")
 
@@ -29,8 +37,9 @@ class NodeLog(Interpreter):
     def __init__(self, builder: LogTableBuilder) -> None:
         super().__init__(builder)
         builder.floods.thinnings[_SAMPLED] = highest(_megabytes(0), per=group(1))
+        builder.floods.unquoted.add(_NAMED)
 
-    @phrase("start request for", r"Start request for <container>", flood=_STARTED)
+    @phrase(START_REQUEST.lower(), f"{START_REQUEST}<container>", flood=_STARTED)
     # Memory usage of ProcessTree 47 for container-id container_1700000000000_0042_01_000002: 1.5 GB of 2 GB physical
     # memory used; 3 GB of 4.2 GB virtual memory used
     @phrase("usage of processtree", rf"container-id <container>: {_USAGE}", flood=_SAMPLED)
@@ -43,21 +52,33 @@ class NodeLog(Interpreter):
         if (rows := self.builder.floods.take(_SAMPLED)) is not None:
             sizes = {name: _megabytes(at) for at, name in enumerate(_USAGE_DETAILS)}
             self.builder.add_events(EventKind.MEMORY_PEAK, rows, "node", named=group(1), **sizes)
+        if (rows := self.builder.floods.take(_NAMED)) is not None and len(self.builder.nodes_names) > 1:
+            for line, words in rows.select("line", group(1)).iter_rows():
+                self._named_in(line, words.rpartition(" ")[2])
 
-    @phrase("registered with resourcemanager as", r"ResourceManager as <host>:")
+    @phrase(_REGISTERED.lower(), f"{_REGISTERED}<host>:")
     def _registered(self, record: Record, found: Found) -> None:
         self.builder.origin.host = found[1]
         self._own_name(record, found)
         self.builder.event(EventKind.NODE_START, record)
 
-    @phrase("containermanager started at", r"started at <host>/")
-    @phrase(", and hostname = ", r"'s ip = [\d.]{7,15}, and hostname = <host>", once=True)
+    @phrase(_STARTED_AT.lower(), f"{_STARTED_AT}<host>/")
     def _own_name(self, record: Record, found: Found) -> None:
         self.builder.origin.host = self.builder.origin.host or found[1]
-        if (name := short_name(found[1])) not in _ANY_HOST:
-            self.builder.nodes_names[name][record.number] = found[1]
+        self._named_in(record.number, found[1])
 
-    @phrase("shutting down nodemanager", r"SHUTDOWN_MSG: Shutting down NodeManager at <host>")
+    @phrase(_HOSTNAME, rf"'s ip = ([\d.]{{7,15}}{_HOSTNAME}\w[\w.-]{{0,252}})", once=True, flood=_NAMED)
+    def _own_address_and_name(self, record: Record, found: Found) -> None:
+        address, name = found[1].partition(",")[0], found[1].rpartition(" ")[2]
+        self.builder.origin.host = self.builder.origin.host or name
+        self._named_in(record.number, name)
+        _note_address(self.builder, record, name, address)
+
+    def _named_in(self, line: int, name: str) -> None:
+        if (short := short_name(name)) not in _ANY_HOST:
+            self.builder.nodes_names[short][line] = name
+
+    @phrase(_STOPPED_AT.lower(), f"SHUTDOWN_MSG: {_STOPPED_AT}<host>")
     def _stopped(self, record: Record, found: Found) -> None:
         self._own_name(record, found)
         record.time = record.time or self.builder.origin.last_time
@@ -79,7 +100,6 @@ class AnyLog(Interpreter):
     def __init__(self, builder: LogTableBuilder) -> None:
         super().__init__(builder)
         self._pause: LogEvent | None = None
-        self._addresses: set[str] = set()
 
     @phrase("detected pause in jvm", r"pause of approximately <n> ?ms")
     def _paused(self, record: Record, found: Found) -> None:
@@ -109,17 +129,14 @@ class AnyLog(Interpreter):
     )
     def _name_and_address(self, record: Record, found: Found) -> None:
         for name, address in found.re.findall(found.string):
-            self._alias(record, name, address)
+            _note_address(self.builder, record, name, address)
 
-    @phrase(", and hostname = ", r"'s ip = ([\d.]{7,15}), and hostname = <host>", Role.ASIDE, once=True)
-    def _address_and_name(self, record: Record, found: Found) -> None:
-        self._alias(record, found[2], found[1])
 
-    def _alias(self, record: Record, name: str, address: str) -> None:
-        pair = f"{name}/{address}"
-        if pair not in self._addresses and not address.startswith(("0.", "127.")):
-            self._addresses.add(pair)
-            entry = self.builder.event(EventKind.HOST_ADDRESS, record, pair)
-            entry.container_id = entry.attempt_id = None
-            if entry.writer == "node":
-                entry.job_id = None
+def _note_address(builder: LogTableBuilder, record: Record, name: str, address: str) -> None:
+    pair = f"{name}/{address}"
+    if pair not in builder.addresses and not address.startswith(("0.", "127.")):
+        builder.addresses.add(pair)
+        entry = builder.event(EventKind.HOST_ADDRESS, record, pair)
+        entry.container_id = entry.attempt_id = None
+        if entry.writer == "node":
+            entry.job_id = None

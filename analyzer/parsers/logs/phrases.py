@@ -47,6 +47,7 @@ class Phrase:
     once: bool
     flood_name: str | None
     until: re.Pattern[str] | None
+    may_begin_log: bool
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -62,7 +63,7 @@ class Phrase:
     def flood(self) -> Flood | None:
         integers = {number for name, number in self.pattern.groupindex.items() if name.startswith("integer_")}
         is_number = tuple(number + 1 in integers for number in range(self.pattern.groups))
-        return Flood(self.flood_name, is_number) if self.flood_name else None
+        return Flood(self.flood_name, is_number, self.once) if self.flood_name else None
 
 
 def _compiled(source: str) -> re.Pattern[str]:
@@ -81,18 +82,23 @@ def phrase(
     once: bool = False,
     flood: str | None = None,
     until: str | None = None,
+    begins_log: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Calls the method for a message that holds `keyword`, which is lower case and has no digits, and fits `pattern`.
 
     Patterns ignore case and see each run of spaces as one. Two options make a common message cheap:
 
-    - `once`: the method need not hear the same words again in one file.
-    - `flood`: the method need hear only the first in each file. All of them, with the pattern's groups, none of which
-      may be optional, are rows of `builder.floods` under this name, for the interpreter's `finish` to take.
+    - `once`: the method need not hear the same words again, until some other phrase has been heard.
+    - `flood`: the method need hear only the first in each log, and with `once` each whose groups of text differ from
+      the last one's. All of them, with the pattern's groups, none of which may be optional, are rows of
+      `builder.floods` under this name, for the interpreter's `finish` to take.
+
+    A method may change `builder.origin` only if the pattern has an `<attempt>`, or with `begins_log`.
 
     A message of `Role.DATA` runs on to the line in which `until` is found, or else to the next logged line.
     """
-    declared = Phrase(keyword, pattern, role, proves_hadoop, once, flood, re.compile(until) if until else None)
+    end = re.compile(until) if until else None
+    declared = Phrase(keyword, pattern, role, proves_hadoop, once, flood, end, begins_log or "<attempt>" in pattern)
 
     def declare(method: Handler) -> Handler:
         method.__dict__.setdefault("phrases", []).append(declared)

@@ -4,6 +4,7 @@ Every log passes through it, whatever its size. It works on a block at a time, a
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import starmap
 
 import numpy as np
@@ -17,6 +18,7 @@ from analyzer.parsers.logs.shapes import Section, Shapes, Use
 from analyzer.parsers.logs.storms import Errors
 from analyzer.parsers.lookahead import one_ahead
 
+MASKING_CONTEXT = 200  # lines that one secret can span: more than a PEM key has
 _LONGEST_KNOWN = 300  # lines of a message
 
 
@@ -24,6 +26,7 @@ class Prefilter:
     def __init__(self, shapes: Shapes) -> None:
         self._table = ShapeTable(shapes)
         self._section = Section.LOG
+        self._secret_lines = 0  # how far a secret may run on into the next block
 
     def batches(self, blocks: Iterable[tuple[int, bytes]], ahead: bool) -> Iterator[Batch]:
         """Each block is whole lines of UTF-8, with the number of its first."""
@@ -34,20 +37,32 @@ class Prefilter:
         use, begins = lines.use, lines.column("section")
         files = np.flatnonzero(begins)
         wanted = self._in_read_sections(lines, files, begins[files])
+        self._read_secrets_whole(lines, wanted)
         if len(files):
-            wanted &= ~_is_padding(lines, begins > 0)
+            wanted &= ~_is_padding(lines, (begins > 0) & (use > Use.SKIP))
         is_whole = lines.is_standard & np.append(lines.is_standard[1:], False)
         errors = _drop_known_messages(lines, wanted, is_whole)
         spared = wanted & (use >= Use.SKIP) & is_whole
-        beginnings, turns = _telling_rows(lines)
-        spared[beginnings] = False
-        unworded = turns[spared[turns] & (use[turns] == Use.SKIP)]
-        spared[turns] = False
-        firsts, floods = _firsts_and_floods(lines, np.flatnonzero(spared & (use != Use.SKIP)), files)
-        spared[firsts] = False
+        breaks = np.flatnonzero(
+            wanted & ((use <= Use.FACT) | ~lines.is_standard)
+        )  # where the reader's state may change
+        beginnings, turns = _telling_rows(lines, np.flatnonzero(wanted & lines.is_standard), breaks)
+        unworded = np.setdiff1d(turns[spared[turns] & (use[turns] == Use.SKIP)], beginnings)
+        telling = np.append(beginnings, turns)
+        firsts, floods = _firsts_and_floods(lines, np.flatnonzero(spared & (use != Use.SKIP)), breaks, telling)
+        spared[telling] = spared[firsts] = False
         rows = np.flatnonzero(wanted & ~spared)
         rows = _without_empty_files(rows, use[rows]) if len(files) else rows
-        return lines.batch(rows, is_whole, unworded, errors, floods)
+        batch = lines.batch(rows, is_whole, unworded, errors, floods)
+        ends_in_value = "value" in lines.block.shapes[-1]  # its name may follow
+        return replace(batch, ends_in_secret=self._secret_lines > 0 or ends_in_value)
+
+    def _read_secrets_whole(self, lines: Lines, wanted: Mask) -> None:
+        """A secret of several lines is masked only if the reader has them all."""
+        reaches = [(0, self._secret_lines), *((row, row + MASKING_CONTEXT) for row in lines.rows_with("opens_secret"))]
+        for start, end in reaches:
+            wanted[start:end], lines.use[start:end], lines.is_standard[start:end] = True, Use.ANYTHING, False
+        self._secret_lines = max(0, reaches[-1][1] - len(lines.use))
 
     def _in_read_sections(self, lines: Lines, starts: Numbers, sections: Numbers) -> Mask:
         section = np.append(self._section, sections).astype(np.int8)
@@ -68,30 +83,35 @@ def _drop_known_messages(lines: Lines, wanted: Mask, is_whole: Mask) -> Errors:
     chosen = np.flatnonzero((is_logged | is_file) & wanted[ends - 1] & (ends - starts <= _LONGEST_KNOWN))
     errors = {}
     for start, end in zip(starts[chosen].tolist(), ends[chosen].tolist(), strict=True):
-        if (verdict := lines.message(start, end)) is not None:
-            wanted[start + 1 : end] = False
-            if isinstance(verdict, PlainError):
-                errors[start] = end, verdict
-            else:
-                is_whole[start] = lines.is_standard[start]
+        if isinstance(verdict := lines.message(start, end), PlainError):
+            wanted[start + 1 : end], errors[start] = False, (end, verdict)
+        elif verdict is not None and use[start] not in (Use.TROUBLE, Use.FIRST_OF_SHAPE):  # alone, those are errors
+            wanted[start + 1 : end], is_whole[start] = False, lines.is_standard[start]
     return errors
 
 
-def _firsts_and_floods(lines: Lines, rows: Numbers, files: Numbers) -> tuple[Numbers, list[FloodLines]]:
+def _firsts_and_floods(
+    lines: Lines, rows: Numbers, breaks: Numbers, telling: Numbers
+) -> tuple[Numbers, list[FloodLines]]:
     """Of rows that repeat one another, those that must be read, and the floods among the rest."""
     routine, facts, flooding = (
         rows[lines.use[rows] == use] for use in (Use.FIRST_OF_SHAPE, Use.FIRST_OF_WORDS, Use.FLOOD)
     )
     firsts, floods = [lines.unmet(_firsts(routine, lines.shape[routine]))], []
-    if len(facts):
-        firsts.append(np.array(_first_of_words(lines, facts, files)))
     codes = lines.column("flood", flooding)
-    for code in np.flatnonzero(np.bincount(codes)):
-        flood = flooding.compress(codes == code)
-        is_first = np.diff(files.searchsorted(flood), prepend=-1) != 0  # for all else that its reader learns from it
-        firsts.append(flood[is_first])
-        if not is_first.all():
-            floods.append(lines.flood(flood[~is_first]))
+    kinds = [lines.flood(flooding.compress(codes == code)) for code in np.flatnonzero(np.bincount(codes))]
+    changes = [kind.changes() for kind in kinds]
+    logs = np.sort(np.concatenate([breaks[lines.use[breaks] != Use.FACT], *changes]))
+    for kind in kinds:
+        is_read = (np.diff(logs.searchsorted(kind.rows, "right"), prepend=-1) != 0) | np.isin(kind.rows, telling)
+        firsts.append(kind.rows[is_read])
+        if not is_read.all():
+            floods.append(lines.flood(kind.rows[~is_read]))
+    if len(facts):
+        breaks = np.union1d(breaks, logs)
+        last_first = facts[::-1]
+        words = zip(lines.block.texts(*lines.spans(last_first)[0]), breaks.searchsorted(last_first), strict=True)
+        firsts.append(np.array(list(dict(zip(words, last_first, strict=True)).values())))
     return np.concatenate(firsts), floods
 
 
@@ -105,11 +125,12 @@ def _is_padding(lines: Lines, begins: Mask) -> Mask:
     padding[rows] = begins[before] & (before >= 0)
     headings = rows[lines.is_heading[rows]]
     padding[_firsts(headings, lines.shape[headings])] = False  # they show Hadoop's version
-    if len(containers := np.flatnonzero(use == Use.CONTAINER)):
+    if len(containers := np.flatnonzero((use == Use.CONTAINER) | (use == Use.ANYTHING))):
         names = np.array(block.lines(containers), object)
         previous = np.arange(-1, len(use) - 1)
         previous[rows[rows < len(use) - 1] + 1] = before[rows < len(use) - 1]
-        padding[containers[1:]] = (names[1:] == names[:-1]) & (use[previous[containers[1:]]] == Use.END)
+        later = containers[1:]
+        padding[later] = (names[1:] == names[:-1]) & (use[previous[later]] == Use.END) & (use[later] == Use.CONTAINER)
     return padding
 
 
@@ -120,29 +141,18 @@ def _without_empty_files(rows: Numbers, use: Numbers) -> Numbers:
     return np.delete(rows, np.append(empty + 1, empty + 2))
 
 
-def _telling_rows(lines: Lines) -> tuple[Numbers, Numbers]:
-    """Of the messages in a standard layout: the first of each log and each class, and those where the writer changes.
+def _telling_rows(lines: Lines, rows: Numbers, breaks: Numbers) -> tuple[Numbers, Numbers]:
+    """Of the logged messages: the first of each class and after other text, and those where the writer may change.
 
     A line of an unknown class is taken for the work of whoever wrote the last line of a known one.
     """
-    rows = np.flatnonzero(lines.is_standard)
-    logs = np.append(0, rows.searchsorted(np.flatnonzero(lines.is_heading[:-1] & ~lines.is_heading[1:])))
+    logs = np.append(0, rows.searchsorted(breaks[~lines.is_standard[breaks]]))
     writer = lines.column("writer", rows)
     known = np.flatnonzero(writer)
-    turns = np.append(np.flatnonzero(np.diff(writer[known])) + 1, known.searchsorted(logs))
+    unknown = np.append(0, rows.searchsorted(breaks[lines.column("writer", breaks) == 0]))
+    turns = np.append(np.flatnonzero(np.diff(writer[known])) + 1, known.searchsorted(unknown))
     beginnings = np.append(rows[logs[logs < len(rows)]], _firsts(rows, lines.column("logger", rows)))
     return beginnings, rows[known[turns[turns < len(known)]]]
-
-
-def _first_of_words(lines: Lines, rows: Numbers, files: Numbers) -> list[int]:
-    """In each log. Another begins with each file, and where time steps back."""
-    stamps = lines.block.stamps(rows)
-    steps_back = np.append(False, stamps[1:] < stamps[:-1])
-    logs = files.searchsorted(rows) + steps_back.cumsum()
-    firsts: dict[tuple[str, int], int] = {}
-    for words, log, row in zip(lines.block.texts(*lines.spans(rows)[0]), logs.tolist(), rows.tolist(), strict=True):
-        firsts.setdefault((words, log), row)
-    return list(firsts.values())
 
 
 def _firsts(rows: Numbers, keys: Numbers) -> Numbers:

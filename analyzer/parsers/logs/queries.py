@@ -40,7 +40,8 @@ class HiveConsole(Interpreter):
 
     def _more_typed(self, line: Record) -> None:
         if (
-            line.text.startswith("Query ID = ")
+            line.headed
+            or line.text.startswith("Query ID = ")
             or _LOGGED_BY_BEELINE.match(line.text)
             or len(self._sql) > _MOST_SQL_LINES
         ):

@@ -1,7 +1,9 @@
 """Reads the lines of any log, console or paste into tables."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 
 from analyzer.errors import UnreadableInputError
 from analyzer.frames.event_kinds import EventKind
@@ -22,8 +24,8 @@ from analyzer.parsers.logs.log4j import Layout
 from analyzer.parsers.logs.master import MasterLog
 from analyzer.parsers.logs.node import AnyLog, NodeLog
 from analyzer.parsers.logs.phrases import Interpreter, Listener, Phrasebook, hits_of, words_of
-from analyzer.parsers.logs.prefilter import Prefilter
-from analyzer.parsers.logs.record import Origin, Record
+from analyzer.parsers.logs.prefilter import MASKING_CONTEXT, Prefilter
+from analyzer.parsers.logs.record import Origin, Record, shape_of
 from analyzer.parsers.logs.shapes import Shapes
 from analyzer.parsers.logs.task import TaskLog
 from analyzer.parsers.logs.tez.master import TezMasterLog
@@ -35,13 +37,29 @@ from analyzer.parsers.tez.simple import events_in
 from analyzer.secrets import mask_lines
 
 _HEADING_STARTS = frozenset("CcLlE=*")
-_MASKING_CONTEXT = 200  # lines carried from one block to the next: more than a PEM key has
 _HADOOP_LOGGER = re.compile(
     r"hadoop|mapred|yarn|hive|sqoop|oozie|\bpig\.|hdfs|tez|NativeCodeLoader|(?:Im|Ex)portTool|DistCp", re.IGNORECASE
 )
 # A manual or a list of cases quotes errors without being a report of one.
 _DOCUMENT_LINE = re.compile(r'#{1,4} \w|\| ?:?-{3}|\[{1,2}"?[\w.-]{1,99}"?\]{1,2}$|\w{1,40} = ["\[]|(?:def|import) \w')
 _LONGEST_BARE_MESSAGE = 60  # lines
+
+
+def _with_coming_lines(batches: Iterator[Batch]) -> Iterator[tuple[Batch, list[str]]]:
+    """Only its end may show that what a block ends with is a key."""
+    held: list[Batch] = []
+    try:
+        for batch in batches:
+            if held:
+                yield held.pop(), batch.lines[:MASKING_CONTEXT]
+            if batch.ends_in_secret:
+                held.append(batch)
+            else:
+                yield batch, []
+    except UnreadableInputError:
+        yield from ((batch, []) for batch in held)
+        raise
+    yield from ((batch, []) for batch in held)
 
 
 class Reader:
@@ -52,6 +70,7 @@ class Reader:
         self._container = origin_of(path)  # whose files are being read
         self.builder = builder = LogTableBuilder(path, origin_of_file(self._container, path))
         self._frames = Frames()
+        self._is_prefixed = False  # the last heading was, so the next can be seen only once its line is taken apart
         self._layout = Layout()
         self._writers = Writers()
         self._errors = ErrorCollector(builder)
@@ -81,8 +100,8 @@ class Reader:
         `ahead`: making them takes little Python, so another thread can do it meanwhile.
         """
         try:
-            for batch in Prefilter(Shapes(self._phrasebook)).batches(blocks, ahead):
-                self._read_batch(batch)
+            for batch, coming in _with_coming_lines(Prefilter(Shapes(self._phrasebook)).batches(blocks, ahead)):
+                self._read_batch(batch, coming)
         except UnreadableInputError as error:
             parsed = self.finish(str(error))
             if parsed.outcome == "ignored" or not any(parsed.tables.filled()):
@@ -90,14 +109,14 @@ class Reader:
             return parsed
         return self.finish()
 
-    def _read_batch(self, batch: Batch) -> None:
+    def _read_batch(self, batch: Batch, coming: list[str]) -> None:
         builder, floods = self.builder, self.builder.floods
         origin = job_id = None
-        for number, text, run in self._masked(batch):
-            if number > self._last_number + 1:  # the prefilter left out whole messages
-                self._assembler.close()
-                self._counters.end_of_log()
-            if (known := batch.known.get(number)) and text in (known[0].text, ""):  # else a secret was masked
+        for number, text, run in self._masked(batch, coming):
+            known = batch.known.get(number)
+            if known or number > self._last_number + 1:  # headings came between, or messages that were left out
+                self._interrupt()
+            if known and text in (known[0].text, ""):  # else a secret was masked
                 self._add_known(*known)
             else:
                 self._add(number, text)
@@ -109,16 +128,17 @@ class Reader:
         for lines in batch.floods:
             floods.add_block(lines)
 
-    def _masked(self, batch: Batch) -> Iterator[tuple[int, str, list[str] | None]]:
+    def _masked(self, batch: Batch, coming: list[str]) -> Iterator[tuple[int, str, list[str] | None]]:
         """Lines are masked together before anything is cut out of them, since a secret may span several."""
         numbers, lines, runs = batch.numbers, batch.lines, batch.runs
         if any(map(may_be_json, lines)):
             rows = zip(numbers, lines, runs, strict=True)
             parts = [(number, part, after) for number, line, after in rows for part in self._unwrapped(number, line)]
             numbers, lines, runs = map(list, zip(*parts, strict=True))
-        before, self._last_lines = self._last_lines, (self._last_lines + lines)[-_MASKING_CONTEXT:]
-        masked = [unescaped(line) if "\\" in line else line for line in mask_lines(before + lines)]
-        return zip(numbers, masked[len(before) :], runs, strict=True)
+        before, near = self._last_lines, bisect_left(numbers, numbers[-1] - MASKING_CONTEXT) if numbers else 0
+        self._last_lines = (lines[near:] if near else before + lines)[-MASKING_CONTEXT:]
+        masked = islice(mask_lines(before + lines + coming), len(before), len(before) + len(lines))
+        return zip(numbers, [unescaped(line) if "\\" in line else line for line in masked], runs, strict=True)
 
     def _unwrapped(self, number: int, line: str) -> list[str]:
         """By default Tez's history.txt is one of the master's log files."""
@@ -129,27 +149,30 @@ class Reader:
         return [""]
 
     def _add_run(self, first: int, lines: list[str]) -> None:
-        is_trace = lines[0].startswith("\tat ")
-        if self._assembler.takes_frames(first, lines) if is_trace else self._counters.takes_printed(lines):
+        if self._gc.is_open or self.builder.line_listener:
+            is_taken = False
+        elif lines[0].startswith("\tat "):
+            is_taken = self._assembler.takes_frames(first, lines)
+        elif is_taken := self._counters.takes_printed(lines):
+            self._assembler.close()
+        if is_taken:
             self._last_number = first + len(lines) - 1
-            if not is_trace:
-                self._assembler.close()
         else:
             for number, text in enumerate(lines, first):
                 self._add(number, text)
 
     def _add(self, number: int, text: str) -> None:
-        self._last_number = number
         if number in self._files:
             self._begin_file(self._files[number])
         frames = self._frames
-        if (end := text.find(END_MARK)) > 0 and frames.is_ended_by(text[end:]):
+        if (end := text.find(END_MARK)) > 0 and frames.is_ended_in(text, end):
             self._add(number, text[:end])  # Hadoop 2 prints no line break before the mark
             text = text[end:]
-        if text[:1] in _HEADING_STARTS and self._heading(text):
+        if text[:1] in _HEADING_STARTS and self._heading(text, is_prefixed=False):
             return
-        if frames.in_listing or (frames.in_script and not frames.is_read_in_script(text)):
+        if not self._is_prefixed and frames.skips(text):
             return
+        self._last_number = number
         if self._gc.takes(number, text):
             self._assembler.close()
             return
@@ -159,21 +182,25 @@ class Reader:
     def _add_known(self, line: Record, listeners: Sequence[Listener]) -> None:
         """The short way, for a message whose shape has answered all that `_add` would ask."""
         self._last_number, self._layout.has_own_times = line.number, True
-        if self.builder.line_listener:
-            self.builder.line_listener(line)
         self._headed(line)
+        self._assembler.add_whole(line, hits_of(listeners, words_of(line.message)) if listeners else [])
+
+    def _interrupt(self) -> None:
+        """Ends all that runs on from one line to the next."""
+        self._assembler.close()
         self._counters.end_of_log()
-        if self._tez_counters.takes(line):
-            self._assembler.close()
-        else:
-            self._assembler.add_whole(line, hits_of(listeners, words_of(line.message)) if listeners else [])
+        self._tez_counters.end_of_log()
+        self.builder.line_listener = None
 
     def _add_record(self, line: Record) -> None:
         if self.builder.line_listener:
             self.builder.line_listener(line)
         if line.headed or (line.logger and self._assembler.awaits_message):
             self._headed(line)
-        elif line.text != line.message and line.message[:1] in _HEADING_STARTS and self._heading(line.message):
+        elif line.text != line.message and line.message[:1] in _HEADING_STARTS and self._heading(line.message, True):
+            return
+        elif self._is_prefixed and self._frames.skips(line.message):
+            self._interrupt()
             return
         elif line.number <= _LONGEST_BARE_MESSAGE:
             self._document_lines += bool(_DOCUMENT_LINE.match(line.text))
@@ -205,26 +232,29 @@ class Reader:
         tables = self.builder.tables(authority == Authority.NODE_LOG, job_id_in_path(self._path))
         return Parsed(self._path, kind, tables, authority, "partial" if loss else "read", loss, local_clock=True)
 
-    def _heading(self, text: str) -> bool:
+    def _heading(self, text: str, is_prefixed: bool) -> bool:
         frames = self._frames
-        before = frames.origin, frames.file_name
+        container, sections = frames.origin, frames.sections
         if not frames.is_heading(text):
             return False
-        if before != (frames.origin, frames.file_name):
+        if sections != frames.sections:
             self._end_log()
-        if frames.origin is not None and frames.origin is not before[0]:
-            self._container = frames.origin
-            self._enter(frames.origin)
-        if frames.file_name != before[1]:
+            self._is_prefixed = is_prefixed
+            if frames.origin is not None and frames.origin is not container:
+                self._container = frames.origin
+                self._enter(frames.origin)
             origin = origin_of_file(self._container, frames.file_name or "")
             if is_dag(origin.job_id) or is_dag(self.builder.origin.job_id):
                 self._enter(origin)
         return True
 
     def _headed(self, line: Record) -> None:
+        if self._is_prefixed and self._frames.skips(""):  # its end was left out
+            self._frames.file_name = None
         if line.logger and line.logger not in self._loggers and len(self._loggers) < 10_000:
-            self._loggers.add(line.logger)
-            self._engines.note_logger(line)
+            if (shape := shape_of(line.logger)) not in self._loggers:  # the prefilter tells no others apart
+                self._engines.note_logger(line)
+            self._loggers |= {line.logger, shape}
         if line.time is not None:
             origin = self.builder.origin
             origin.last_time = line.time
@@ -234,9 +264,8 @@ class Reader:
             self._last_timed = line
 
     def _end_log(self) -> None:
-        self._assembler.close()
+        self._interrupt()
         self._gc.end_of_log()
-        self._counters.end_of_log()
         first, last, builder = self._first_timed, self._last_timed, self.builder
         self._first_timed = self._last_timed = None
         if first and last and (builder.origin.attempt_id or not is_dag(builder.origin.job_id)):

@@ -5,13 +5,13 @@ from itertools import count
 import numpy as np
 
 from analyzer.parsers.logs.block import Block, Numbers
-from analyzer.parsers.logs.errors import CHANNEL
+from analyzer.parsers.logs.errors import without_channels
 from analyzer.parsers.logs.message_shapes import Idle, PlainError, judge_message
 from analyzer.parsers.logs.shapes import Shapes, Verdict
 
 _REMEMBERED = 50_000  # shapes of lines and of messages
 _SLOTS = 2**16
-_FLAGS = ("use", "section", "is_heading", "read_in_script")
+_FLAGS = ("use", "section", "is_heading", "read_in_script", "opens_secret")
 _NAMES = ("logger", "writer", "flood")
 
 
@@ -56,8 +56,7 @@ class ShapeTable:
         return self._messages.get(key)
 
     def _look_up(self, shapes: list[str]) -> list[int]:
-        """A channel's name counts as digits, or each of a ShuffleHandler's errors would be a new shape."""
-        shapes = [CHANNEL.sub(lambda found: found[0].replace(found[1], "00000000"), shape) for shape in shapes]
+        shapes = list(map(without_channels, shapes))
         new = {hash(shape): shape for shape in shapes if hash(shape) not in self._places}
         self._places.update(zip(new, count(len(self.verdicts))))
         if new:

@@ -5,28 +5,31 @@ verdict here comes from the readers' own phrases and from the catalogue, so a ne
 """
 
 import re
+from dataclasses import replace
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from analyzer.parsers.logs.assembly import begins_message, continues
+from analyzer.parsers.logs.assembly import begins_message, begins_report, continues
 from analyzer.parsers.logs.builder import LogTableBuilder
 from analyzer.parsers.logs.counters import PRINTED_LINE, CounterBlocks
 from analyzer.parsers.logs.errors import FRAME, is_nodes_routine, is_trouble
 from analyzer.parsers.logs.floods import Flood
-from analyzer.parsers.logs.framing import END_MARK, Frames
+from analyzer.parsers.logs.framing import END_MARK, RULE, Frames
 from analyzer.parsers.logs.gc import may_be_gc
-from analyzer.parsers.logs.json_layout import may_be_json
+from analyzer.parsers.logs.json_layout import may_be_escaped, may_be_json
 from analyzer.parsers.logs.log4j import Fields, Layout, standard_record
 from analyzer.parsers.logs.phrases import Hit, Listener, Phrasebook, Role
 from analyzer.parsers.logs.record import Origin, Record, Writer
+from analyzer.parsers.logs.tez.printed_counters import may_be_printed
 from analyzer.parsers.logs.writers import logs_as
-from analyzer.secrets import may_hold_secret
+from analyzer.secrets import mask_text, may_hold_secret
+from analyzer.secrets.names import STEMS
 from analyzer.signatures import depends_on_digits
 
 # \tat java.base/java.lang.Thread.run(Thread.java:829)
 _BARE_FRAME = re.compile(r"\tat [\w$/@<>-]+\.[\w$./@<>-]+\((?:[\w$]+\.\w+(?::0+)?|Native Method|Unknown Source)\)")
-_RULE = re.compile(r"={20,}+|\*{20,}+")
 _AGGREGATION = re.compile(r"LogAggregationType: [A-Z]{1,20}")
+_SECRETS_NAME = re.compile("|".join([*map(re.escape, STEMS), r"-\w\W{0,3}$"]))
 _LONGEST_SKIPPED = 1000  # characters. Judging a longer line costs as much as reading it
 _LONGEST_FRAME = 300
 _LONGEST_FLOOD_MESSAGE = 400  # a longer one may have run into the next, and is looked at for errors too
@@ -36,7 +39,9 @@ class Use(IntEnum):
     """For a message of one line. From `SKIP` on, the reader may be spared it."""
 
     READ = auto()
-    TROUBLE = auto()  # an error, in which no phrase stands
+    FACT = auto()  # it is read, but begins no other attempt's log
+    TROUBLE = auto()  # it may be an error, and no phrase stands in it
+    ANYTHING = auto()  # it may even be a container's heading, as one behind a prefix is
     SKIP = auto()  # it leaves no trace
     FIRST_OF_SHAPE = auto()  # a node's routine warning
     FIRST_OF_WORDS = auto()  # it states a fact that it is enough to hear once
@@ -63,7 +68,8 @@ class Verdict(NamedTuple):
     section: Section = Section.UNCHANGED
     is_heading: bool = False
     read_in_script: bool = False
-    logger: str | None = None  # set for all lines in a standard layout, and no others
+    opens_secret: bool = False  # the lines below it may be masked because of it
+    logger: str | None = None  # set for the lines in a standard layout that surely begin a message
     writer: Writer | None = None
     flood: Flood | None = None
     spans: tuple[tuple[int, int], ...] = ()  # of a flood's groups, or of the words of a fact
@@ -77,19 +83,26 @@ class Shapes:
         self._counters = CounterBlocks(LogTableBuilder("", Origin()))
 
     def judge(self, shape: str) -> Verdict:
+        verdict = self._of_line(shape)
+        if verdict.use is Use.READ and not verdict.logger and "container: container_" in shape.lower():
+            verdict = verdict._replace(use=Use.ANYTHING)
+        return verdict._replace(opens_secret=True) if _opens_secret(shape) else verdict
+
+    def _of_line(self, shape: str) -> Verdict:
         frames = Frames()
-        if shape.startswith(("LogLastModifiedTime:", "LogLength:", "LogContents:")) and END_MARK not in shape:
+        if shape.find(END_MARK) > 0:
+            return Verdict(section=Section.LOG, is_heading=True)
+        if shape.startswith(("LogLastModifiedTime:", "LogLength:", "LogContents:")):
             return Verdict(Use.PADDING, is_heading=True)
-        if not shape or _RULE.fullmatch(shape):
+        if not shape or RULE.fullmatch(shape):
             return Verdict(Use.PADDING, is_heading=bool(shape))
         if frames.is_heading(shape):
             return _of_heading(shape, frames)._replace(is_heading=True)
-        if END_MARK in shape:
-            return Verdict(section=Section.LOG, is_heading=True)
-        if record := standard_record(0, shape):
+        if (record := standard_record(0, shape)) and self._begins_message(record):
             assert record.logger
             record.writer = logs_as(record.logger)
-            return self._of_message(record)._replace(logger=record.logger, writer=record.writer)
+            verdict = self._of_message(record)
+            return verdict._replace(logger=record.logger, writer=record.writer or verdict.writer)
         if len(shape) < _LONGEST_FRAME and _BARE_FRAME.fullmatch(shape) and not may_be_gc(shape):
             return Verdict(Use.READ if any(self.phrasebook.look_up_shape(shape[1:])) else Use.FRAME)
         # The reader takes a counter for nothing else, but a group's heading may be any line.
@@ -109,13 +122,20 @@ class Shapes:
             or begins_message(message)
         )
 
-    def _of_message(self, record: Record) -> Verdict:
+    def _begins_message(self, record: Record) -> bool:
+        """Surely, whatever came before it, and as it stands."""
         shape = record.text
-        if len(shape) > _LONGEST_SKIPPED or record.writer == "client" or may_be_gc(shape) or continues(record.message):
-            return Verdict()
+        if len(shape) > _LONGEST_SKIPPED or may_be_gc(shape) or may_be_json(shape) or may_be_escaped(shape):
+            return False
+        is_taken = self._counters.takes(with_ones(record))
+        return not (self._has_counters() or is_taken or may_be_printed(record) or continues(record.message))
+
+    def _of_message(self, record: Record) -> Verdict:
         hits, undecided = self.phrasebook.look_up_shape(record.message)
-        if undecided or depends_on_digits(record.message) or self._counters.takes(record) or self._has_counters():
+        if record.writer == "client" or undecided:
             return Verdict()
+        if depends_on_digits(record.message) or begins_report(record.message):
+            return Verdict(Use.READ if hits else Use.TROUBLE)
         roles = {listener.phrase.role for listener, _ in hits} - {Role.ASIDE}
         if roles:
             if record.level in ("ERROR", "FATAL") or len(record.message) > _LONGEST_FLOOD_MESSAGE:
@@ -124,6 +144,8 @@ class Shapes:
             return Verdict() if hits else Verdict(Use.FIRST_OF_SHAPE if is_nodes_routine(record) else Use.TROUBLE)
         verdict = _of_phrases(record, hits) if hits else Verdict(Use.SKIP)
         listeners = tuple(listener for listener, _ in hits)
+        if verdict.use is Use.READ and not any(listener.phrase.may_begin_log for listener in listeners):
+            verdict = verdict._replace(use=Use.FACT)
         return verdict._replace(fields=Fields.of(record), listeners=listeners) if roles <= {Role.FACT} else verdict
 
     def _has_counters(self) -> bool:
@@ -134,11 +156,31 @@ class Shapes:
         return found
 
 
+def _opens_secret(shape: str) -> bool:
+    """Found by trying a secret on the next line: bare, and behind the same fields of a layout."""
+    if "PRIVATE KEY" not in shape and not _SECRETS_NAME.search(shape[-60:].lower()):
+        return False
+    record = standard_record(0, shape)
+    leads = {"", shape.removesuffix(record.message) if record else ""}
+    rests = [f"\n{lead}Xy7pq92Lm\n-----END</a>" for lead in leads]
+    return not all(mask_text(shape + rest).endswith(rest) for rest in rests)
+
+
+def with_ones(line: Record) -> Record:
+    """A number with its thousands set apart does not begin with a zero."""
+    return replace(line, message=line.message.replace("0", "1"))
+
+
 def has_no_fields(shape: str) -> bool:
     """Of any layout."""
     record, *others = Layout().read(0, shape)
     return (record.message, record.time, record.level, record.logger) == (shape.lstrip(), None, None, None) and not (
-        others or may_be_gc(shape.replace("GC time", "")) or may_be_json(shape) or "\\" in shape
+        others
+        or may_be_gc(shape.replace("GC time", ""))
+        or may_be_json(shape)
+        or "\\" in shape
+        or Frames().is_heading(shape.lstrip())
+        or ":00:00" in shape  # with a year of zeros, it is not read as a time
     )
 
 
@@ -161,10 +203,10 @@ def _of_phrases(record: Record, hits: list[Hit]) -> Verdict:
         return Verdict()
     if not shape[: start + max(found.end() for _, found in hits)].isascii():  # spans are counted in bytes
         return Verdict()
-    if all(listener.phrase.once for listener, _ in hits):
+    if all(listener.phrase.once and not listener.phrase.flood for listener, _ in hits):
         words = start + min(found.start() for _, found in hits), len(shape.encode())
         return Verdict(Use.FIRST_OF_WORDS, spans=(words,))
     if len(hits) == 1 and listener.phrase.flood and not may_hold_secret(shape):
         spans = tuple((start + first, start + last) for first, last in found.regs[1:])
-        return Verdict(Use.FLOOD, flood=listener.phrase.flood, spans=spans)
+        return Verdict(Use.FLOOD, writer=listener.writer, flood=listener.phrase.flood, spans=spans)
     return Verdict()

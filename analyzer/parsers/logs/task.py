@@ -59,7 +59,11 @@ class TaskLog(Interpreter):
             self.run(record).row.update(status="FAILED", finish_time=record.time, **self.builder.place(record))
 
     # Processing split: hdfs://master:8020/data/part-0:0+134217728
-    @phrase("processing split", r"Processing split: ?+(?!TezGrouped)(?:Paths:)?(\S{1,900}?)(?::<n>\+<n>|$| )")
+    @phrase(
+        "processing split",
+        r"Processing split: ?+(?!TezGrouped)(?:Paths:)?(\S{1,900}?)(?::<n>\+<n>|$| )",
+        begins_log=True,
+    )
     def _split(self, record: Record, found: Found) -> None:
         if self.builder.origin.container_id is None and "split" in self.run(record).row:
             self._begin_another(record)

@@ -5,15 +5,23 @@ from collections import Counter
 
 from analyzer.frames.schemas import vertex_scope
 from analyzer.parsers.logs.builder import LogTableBuilder
+from analyzer.parsers.logs.log4j import standard_record
 from analyzer.parsers.logs.phrases import Interpreter
 from analyzer.parsers.logs.record import Record
 from analyzer.parsers.logs.tez.counters import TASK_COUNTERS, group_named
+from analyzer.parsers.logs.writers import logs_as
 
 _TEZS_HEADING = re.compile(r"(?<!\S)(org\.apache\.tez\.common\.counters\.\w{1,40}|TaskCounter_\w{1,200}):$")
 _HEADING = re.compile(r"(?:^|: )([\w.$ ]{2,200}):$")
 _COUNTER = re.compile(r"(?<!\S)([\w.]{1,200}): (-?\d{1,18})$")
+_ALONE = re.compile(r"[\w.$ ]{1,200}\w:| {0,80}+[\w.]{1,200}: -?\d{1,18}")
 # TaskCounter_Reducer_2_INPUT_Map_1
 _OF_AN_EDGE = re.compile(r"TaskCounter_((?:Map|Reducer)_\d{1,5})_(IN|OUT)PUT_(?:((?:Map|Reducer)_\d{1,5})$)?")
+
+
+def may_be_printed(line: Record) -> bool:
+    """Many a logged message ends as a heading or a counter does, so it must hold nothing else."""
+    return bool(_ALONE.fullmatch(line.message))
 
 
 class PrintedCounters(Interpreter):
@@ -23,11 +31,16 @@ class PrintedCounters(Interpreter):
         self._job_id: str | None = None
         self._of_vertices: dict[tuple[str | None, str, str], Counter[str]] = {}  # by job, vertex and group
 
+    def end_of_log(self) -> None:
+        self._group = None
+
     def takes(self, line: Record) -> bool:
         if self._group is None and "Counter" not in line.text:
             return False
         text = line.text[-400:].rstrip()
-        if heading := _TEZS_HEADING.search(text) or (self._group and _HEADING.search(text)):
+        if standard_record(0, line.text) and logs_as(line.logger or "") != "client" and not may_be_printed(line):
+            self._group = None
+        elif heading := _TEZS_HEADING.search(text) or (self._group and _HEADING.search(text)):
             job = self.builder.job(line)
             job["engine"], self._job_id, self._group = "tez", job["job_id"], group_named(heading[1].strip())
         elif self._group and (counter := _COUNTER.search(text)):

@@ -87,9 +87,9 @@ class TezTaskLog(Interpreter):
         self._tasks.run(record, found[1])
 
     # Map 1 -> Reducer 2: Spilling to /data/output/attempt_1700000000000_0042_1_00_000001_0_10002_0/file.out
-    @phrase(": spilling to ", r"([^:>]{1,200}): Spilling to /\S{0,400}?<attempt>", flood=_SPILLED)
+    @phrase(": spilling to ", r"([^:>]{1,200}): Spilling to /\S{0,400}?<attempt>", once=True, flood=_SPILLED)
     def _spilling(self, record: Record, found: Found) -> None:
-        self._tasks.run(record, found[2])
+        self._tasks.run(record, None if found[2].lower() == self.builder.origin.attempt_id else found[2])
 
     # Map 1 -> Reducer 2: done sorting span=0, length=38228, time=102
     @phrase("done sorting span", r"done sorting span=\d{1,9}, length=<n>", flood=_SORTED)
