@@ -137,3 +137,19 @@ def test_a_job_that_only_an_empty_file_brings_is_looked_for_too(compare, tmp_pat
     (folder / "stderr").write_text("nothing\n")
     report, _ = compare(days(-9, 9), *history_files(JOB), folder)
     assert [job["root_cause"] for job in report["jobs"]] == ["fetch-failure"] * 2
+
+
+@pytest.mark.parametrize("later", [-5, 5])
+@pytest.mark.parametrize("date", [b"2026-12-25 19:35:30,000", b"26/12/25 19:35:30"])
+def test_one_line_of_the_jobs_time_amid_the_far_days_is_found(compare, later, date):
+    fault = FULL_DISK.replace(b"2026-12-25 19:35:30,000", date)
+    quiet = day(later, re.search(rb"(?m)^20.* Skipping monitoring .*\n", DAY)[0]) * 100
+    content = days(-9, later - 1) + quiet + fault + quiet + days(later + 1, 9)
+    report, share = compare(content)
+    assert share < 0.4
+    assert content[: content.index(fault)].count(b"\n") + 1 in lines_quoted(report)
+
+
+def test_lines_a_second_out_of_order_are_passed_over_too(compare):
+    line = rb"(?m)^(20.{16})1(,\d+ INFO .*\n)(?=20)"
+    assert compare(re.sub(line, rb"\g<1>1\2\g<1>0\2", days(-9, -1)) + DAY)[1] < 0.4

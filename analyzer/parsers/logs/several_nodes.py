@@ -6,7 +6,7 @@ import polars as pl
 
 from analyzer.hosts import is_address
 
-_OUT_OF_ORDER_MS = 5_000  # one process's threads do not log in strict order
+OUT_OF_ORDER_MS = 5_000  # one process's threads do not log in strict order
 
 
 def with_each_nodes_host(events: pl.DataFrame, own_names: Mapping[str, Mapping[int, str]]) -> pl.DataFrame:
@@ -18,7 +18,7 @@ def with_each_nodes_host(events: pl.DataFrame, own_names: Mapping[str, Mapping[i
     if len(nodes) < 2:
         return events
     of_node, time = pl.col("writer").eq_missing("node"), pl.col("time")
-    seams = events.filter(of_node, time.is_not_null()).filter(time.diff() < -_OUT_OF_ORDER_MS)["line"]
+    seams = events.filter(of_node, time.is_not_null()).filter(time.diff() < -OUT_OF_ORDER_MS)["line"]
     shown: dict[int, str | None] = {}
     for lines in nodes:
         for stretch in set(seams.search_sorted(pl.Series(list(lines)), "right")):

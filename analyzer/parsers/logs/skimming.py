@@ -22,8 +22,8 @@ from analyzer.frames.event_kinds import EventKind
 from analyzer.frames.join.footprint import ANY_CLOCK_MS
 from analyzer.frames.join.nodes import BEFORE_JOB_MS
 from analyzer.frames.tables import Authority, Parsed, Tables
-from analyzer.parsers.lines import line_ends
 from analyzer.parsers.logs.log4j import time_of
+from analyzer.parsers.logs.node import BEFORE_OWN_NAME, START_REQUEST
 from analyzer.parsers.logs.stretches import DATED, Stretch, stretches_of
 from analyzer.parsers.text import places_of
 from analyzer.sources.source import JobSpan
@@ -31,8 +31,7 @@ from analyzer.sources.source import JobSpan
 _YEAR_9000_S = 2.2e11
 _MARGIN_MS = 2 * BEFORE_JOB_MS  # the clock's offset is only estimated
 _APPLICATION = re.compile(rb"application_\d{1,19}_\d{4,10}")
-_BEFORE_OWN_NAME = (b", and hostname = ", b"Registered with ResourceManager as ")
-_AFTER_NAME = re.compile(rb"[^\w.-]")
+_NAME = re.compile(rb"[\w.-]{0,253}")
 _OF_ANOTHER_LOG = (b"Running job: ", b"LogType:")  # a console, or containers' logs, in the same file
 
 Chunks = Callable[[], Iterable[bytes]]
@@ -57,32 +56,31 @@ class _Skimmer:
         self._logged_spans = [(_as_logged(first), _as_logged(last)) for first, last in self._spans]
         self._applications: set[bytes] = set()
         self._name: bytes | None = b""  # the node's own. None where another's log may have begun
-        self._last_time = b""
         self.gaps: dict[int, int] = {}  # by the number of lines read before it, all that were passed over by then
 
     def wanted(self) -> Iterator[bytes]:
         read = passed = 0
-        for data, stretches in stretches_of(self._chunks()):
+        for text, stretches in stretches_of(self._chunks()):
+            data = text.data
             marks = sorted(place for mark in self._marks for place in places_of(mark, data))
-            names = sorted(place + len(words) for words in _BEFORE_OWN_NAME for place in places_of(words, data))
+            names = sorted(at + len(words) for words in BEFORE_OWN_NAME for at in places_of(words.encode(), data))
             for is_wanted, (*run,) in groupby(stretches, partial(self._is_wanted, data, marks, names)):
-                text = data[run[0].start : run[-1].end]
+                start, end = run[0].start, run[-1].end
                 if is_wanted:
-                    read += line_ends(text)
-                    yield text
+                    read += text.lines_in(start, end)
+                    yield data[start:end]
                 else:
-                    self.gaps[read] = passed = passed + line_ends(text)
+                    self.gaps[read] = passed = passed + text.lines_in(start, end)
 
     def _is_wanted(self, data: bytes, marks: list[int], names: list[int], stretch: Stretch) -> bool:
-        start, end, began, ended = stretch
-        name_before = self._name = None if b"" < began < self._last_time else self._name
-        self._last_time = ended or self._last_time
-        if (last := bisect_left(names, end) - 1) >= bisect_left(names, start):
-            self._name = _AFTER_NAME.split(data[names[last] : names[last] + 256], 1)[0]
+        start, end, began, ended, seam = stretch
+        places = names[bisect_left(names, start) : bisect_left(names, end)]
+        shown = [self._name, *(name[0] for at in places if (name := _NAME.match(data, at)))]
+        self._name = shown[-1] if seam is None or (places and places[-1] > seam) else None
         if len(self._applications) < 3:  # a log of one job keeps its routine warnings
             self._applications.update(_APPLICATION.findall(data, start, end))
             return True
-        if name_before is None or name_before != self._name:  # it may show whose log follows
+        if seam is not None or None in shown or len(set(shown)) > 1:  # it may show whose log follows
             return True
         is_near = any(first <= ended and began <= last for first, last in self._logged_spans)
         return is_near or not (began and ended) or bisect_left(marks, start) < bisect_left(marks, end)
@@ -123,7 +121,7 @@ def _first_starts(job_ids: list[str], chunks: Chunks) -> dict[str | None, int | 
             for job_id in (job_id for job_id in job_ids if job_id not in starts):
                 for place in places_of(_number_of(job_id), chunk):
                     line = chunk[chunk.rfind(b"\n", 0, place) : place]
-                    if b": Start request for container_" in line[-50:] and (dated := DATED.match(line)):
+                    if START_REQUEST.encode() in line[-50:] and (dated := DATED.match(line)):
                         starts[job_id] = time_of(dated[1].decode())
                         break
             if len(starts) == len(job_ids):
