@@ -7,6 +7,7 @@ import pytest
 
 from analyzer import limits
 from analyzer.parsers import identify, read_source
+from analyzer.parsers.tez.dag_record import DagRecord
 from analyzer.parsers.tez.events import counters_of
 from analyzer.pipeline import Run
 from tests.parsers.reading import facts
@@ -293,3 +294,10 @@ def test_a_no_break_space_is_a_space_in_a_vertexs_name(space):
     (plain,), (spaced,) = jobs_of(content), jobs_of(content.replace(b" ", space))
     assert spaced.tables.vertices["name"].to_list() == plain.tables.vertices["name"].to_list()
     assert spaced.tables.edges.equals(plain.tables.edges)
+
+
+def test_a_vertex_whose_name_another_took_can_be_named_again():
+    dag, first, second = DagRecord("dag_1_0001_1"), "vertex_1_0001_1_00", "vertex_1_0001_1_01"
+    for vertex_id, name in [(first, "A"), (second, "B"), (second, "A"), (second, "C"), (first, "D")]:
+        dag.vertex(vertex_id, name)
+    assert {name: row.vertex_id for name, row in dag.vertices.items()} == {"C": second, "D": first}

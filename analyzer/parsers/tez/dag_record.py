@@ -54,7 +54,8 @@ class DagRecord:
         if row is None:
             row = VertexRow(self.job_id, name or _checked(VERTEX_ID, vertex_id or ""))
         elif name and row.name != name:
-            del self.vertices[row.name]
+            if self.vertices.get(row.name) is row:  # in a damaged history, another may have taken its name
+                del self.vertices[row.name]
             row.name = name
         self.vertices[row.name] = row
         if vertex_id:
