@@ -7,6 +7,7 @@ from analyzer.secrets.names import Secrecy, is_secret, looks_made_up
 from analyzer.secrets.pairs import JOINT, VALUE, Places, Span, argument_after, compiled, places_of
 
 _LITERAL = r"""(?:'[^'\n]{0,400}+'|"[^"\n]{0,400}+")"""
+_NO_KEYS_END = "".join(f"(?<!END {kind}PRIVATE KEY-----)" for kind in ("", "RSA ", "EC ", "OPENSSH ", "ENCRYPTED "))
 _FLAGS = r"(?: -C \d{1,2}| -\w{1,9}+){0,6}"
 # Each pattern is tried where one of its words starts, and its last group that matches is the secret.
 SHAPES = (
@@ -87,7 +88,7 @@ SHAPES = (
     (
         ("private key",),
         r"(?<=[A-Z] )PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[rn]){0,80}+((?:[^-]|-(?!----)){1,12000}+)(?=-----END)"
-        r"|((?:(?:\s|\\[rn]){0,80}+[A-Za-z\d+/=*]{6,}+(?![^\s\\\"']))++))",
+        rf"|{_NO_KEYS_END}((?:(?:\s|\\[rn]){{0,80}}+[A-Za-z\d+/=*]{{6,}}+(?![^\s\\\"']))++))",
     ),
     # What -Dsun.security.krb5.debug prints of a key or a ticket.
     (("(hex",), r"\(hex(?: dump)?\) ?= ?\s{0,9}((?:[0-9A-F]{4}: [^\n]{1,90}+\s{0,4}?\n?)++)"),

@@ -201,6 +201,7 @@ FORMS = [
     "Cookie: %s",
     "X-Auth-Token: %s",
     "-----BEGIN PRIVATE KEY-----\n%s\n-----END PRIVATE KEY-----\n\tat a.B.c(B.java:1)",
+    "-----BEGIN RSA PRIVATE KEY-----\n%s\n-----END RSA PRIVATE KEY-----\nException in thread",
 ]
 ESCAPES = {
     "none": str,
