@@ -44,7 +44,7 @@ def written_in(module):
 
 def in_tables():
     yield from (pattern for signature in CATALOGUE for pattern in signature.fields)
-    yield from (pattern.pattern for module in (gc, log4j) for pattern in vars(module._patterns()).values())
+    yield from (pattern for module in (gc, log4j) for pattern in module._SOURCES.values())
     for method in (method for interpreter in Interpreter.__subclasses__() for method in vars(interpreter).values()):
         yield from (phrase.pattern.pattern for phrase in getattr(method, "phrases", ()))
 

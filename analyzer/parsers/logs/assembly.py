@@ -9,24 +9,25 @@ from analyzer.parsers.logs.framing import RULE
 from analyzer.parsers.logs.phrases import SPAN, Hit, Role
 from analyzer.parsers.logs.record import Record
 from analyzer.parsers.logs.writers import Writers
+from analyzer.patterns import regex
 
 MOST_CHARACTERS = 200_000
 _WRAPPED_LINES = 4  # of one line that a mailing list broke up, blank ones included
 
 # Caused by: java.io.IOException: Broken pipe
 # ... 12 more
-_CONTINUES = re.compile(r"caused by\b|suppressed:|\.\.\. ?\d{1,5} (?:more|common frames)", re.IGNORECASE)
+_CONTINUES = regex(r"caused by\b|suppressed:|\.\.\. ?\d{1,5} (?:more|common frames)", re.IGNORECASE)
 # Exception in thread "main" java.lang.OutOfMemoryError: Java heap space
 # Container [pid=7,containerID=container_1700000000000_0042_01_000002] is running beyond physical memory limits.
-_BEGINS = re.compile(
+_BEGINS = regex(
     r"exception in thread|error: |(?-i:FAILED|Failed): |traceback \(most recent call last\)"
     r"|exception from container-launch|container \[pid=|container launch failed|attemptid:|diagnostics ?:"
     r"|# there is insufficient memory",
     re.IGNORECASE,
 )
 # Task Id : attempt_149935675 5232_0001_m_000005_0, where a terminal broke the line at a fixed column
-_START_OF_ID = re.compile(r"\b(?:job|application|task|attempt)_\w{0,40} ?$")
-_REST_OF_ID = re.compile(r"[\dmr]{0,13}_[\dmr]|\d{1,6},")
+_START_OF_ID = regex(r"\b(?:job|application|task|attempt)_\w{0,40} ?$")
+_REST_OF_ID = regex(r"[\dmr]{0,13}_[\dmr]|\d{1,6},")
 
 
 def begins_message(text: str) -> bool:

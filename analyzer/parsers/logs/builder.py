@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -14,6 +14,7 @@ from analyzer.frames.join.clocks import shifted
 from analyzer.frames.joined import FAILED
 from analyzer.frames.schemas import LOG_EVENTS
 from analyzer.frames.tables import Tables
+from analyzer.frozen import mutable
 from analyzer.ids import (
     ATTEMPT_ID,
     CONTAINER_ID,
@@ -39,7 +40,7 @@ _HEX_ZEROED = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 _ID_SPAN = 4000  # an ID further into a message is in a command line or a class path
 
 
-@dataclass(slots=True, eq=False)
+@mutable(slots=True, eq=False)
 class LogEvent:
     """An event. What its text does not say is taken from `origin` once the whole source is read."""
 

@@ -1,6 +1,5 @@
 """Failures of a job's client: a statement, a submission or a driver that fails before, between or after its jobs."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from operator import itemgetter
@@ -12,15 +11,14 @@ from analyzer.ids import is_dag
 from analyzer.parsers.logs.builder import LogEvent, LogTableBuilder, Row
 from analyzer.parsers.logs.phrases import Found, Interpreter, Role, phrase
 from analyzer.parsers.logs.record import Record
+from analyzer.patterns import regex
 
-_OTHER_JVM = re.compile(r"YarnChild\.|mapred\.Child\.|MRAppMaster|TezChild|\.server\.\w{1,30}\.\w{1,40}\.main\(")
-_ASKING_AFTER_A_JOB = re.compile(r"ClientServiceDelegate|\.monitorAndPrintJob\(|Job\.getCounters\(|:10020\b")
-_SUBMITTING = re.compile(r"\.(?:submitJobInternal|checkSpecs|checkOutputSpecs)\(")
+_OTHER_JVM = regex(r"YarnChild\.|mapred\.Child\.|MRAppMaster|TezChild|\.server\.\w{1,30}\.\w{1,40}\.main\(")
+_ASKING_AFTER_A_JOB = regex(r"ClientServiceDelegate|\.monitorAndPrintJob\(|Job\.getCounters\(|:10020\b")
+_SUBMITTING = regex(r"\.(?:submitJobInternal|checkSpecs|checkOutputSpecs)\(")
 # Hive's and Pig's words for "a job has failed". With stages in parallel, that need not be the job named last.
-_OF_A_FAILED_JOB = re.compile(
-    r"\.MapRedTask\b|job\(s\) failed!|jobs have failed!|\bFailed!|ERROR (?:1066|2244|2997|6017):"
-)
-_COMPILING = re.compile(r"FAILED: (?:Semantic|Parse)Exception|Error while compiling(?!.{0,30}Execution Error)")
+_OF_A_FAILED_JOB = regex(r"\.MapRedTask\b|job\(s\) failed!|jobs have failed!|\bFailed!|ERROR (?:1066|2244|2997|6017):")
+_COMPILING = regex(r"FAILED: (?:Semantic|Parse)Exception|Error while compiling(?!.{0,30}Execution Error)")
 
 
 @frozen

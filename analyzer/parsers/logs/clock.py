@@ -2,8 +2,9 @@
 
 import re
 from datetime import date
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from analyzer.patterns import regex
 from analyzer.units import MONTHS
 
 DAY_MS = 86_400_000
@@ -20,11 +21,7 @@ TIMESTAMP = (
     r"(?:Z\b| ?[+-]\d\d:?\d\d\b| (?-i:UTC|GMT|[A-Z]{1,2}[SD]T)\b)?"
     r"(?: (?P<year>20\d\d)(?![\d-]))?"
 )
-
-
-@cache
-def timestamp_pattern() -> re.Pattern[str]:
-    return re.compile(TIMESTAMP, re.IGNORECASE)
+_TIMESTAMP = regex(TIMESTAMP, re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -67,5 +64,5 @@ class Clock:
 
 
 def time_in(text: str) -> int | None:
-    found = timestamp_pattern().search(text)
+    found = _TIMESTAMP.search(text)
     return Clock().read(found) if found and found["date"] else None

@@ -8,6 +8,7 @@ from analyzer.parsers.counter_names import counter_of
 from analyzer.parsers.logs.builder import LogTableBuilder
 from analyzer.parsers.logs.phrases import Found, Interpreter, phrase
 from analyzer.parsers.logs.record import Record
+from analyzer.patterns import regex
 from analyzer.secrets import mask_text
 
 _SPAN = 20_000  # a whole block, run into one line
@@ -16,15 +17,15 @@ _LONGEST_NAME_WORDS = 12
 _SEPARATORS = ",.' \u2019\u02bc_?\ufffd"
 # Indian grouping has pairs before the last three digits.
 _GROUPED = "|".join(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{2,3}}){{0,7}}[{mark}]\d{{3}}" for mark in _SEPARATORS)
-_VALUE = re.compile(rf"-?(?:{_GROUPED}|\d{{1,19}})")
-_PAIR = re.compile(rf" ?= ?({_VALUE.pattern})(?= |$)")
-_ROW = re.compile(rf"(.{{3,160}}?):? (-?\d[\d{_SEPARATORS}-]{{0,80}})")
-_GLUED = re.compile(r"(=[-\d,.]{1,26}|[a-z])(?=[A-Z])")  # where line breaks and indents were stripped
-_UPPER_CASE_FILE_COUNTER = re.compile(r"[A-Z0-9]{2,9}_BYTES_(?:READ|WRITTEN)")
-_GROUP_HEADING = re.compile(r"(?!at |caused by)[\w$ .()/-]{2,120}", re.IGNORECASE)
+_VALUE = regex(rf"-?(?:{_GROUPED}|\d{{1,19}})")
+_PAIR = regex(rf" ?= ?({_VALUE.pattern})(?= |$)")
+_ROW = regex(rf"(.{{3,160}}?):? (-?\d[\d{_SEPARATORS}-]{{0,80}})")
+_GLUED = regex(r"(=[-\d,.]{1,26}|[a-z])(?=[A-Z])")  # where line breaks and indents were stripped
+_UPPER_CASE_FILE_COUNTER = regex(r"[A-Z0-9]{2,9}_BYTES_(?:READ|WRITTEN)")
+_GROUP_HEADING = regex(r"(?!at |caused by)[\w$ .()/-]{2,120}", re.IGNORECASE)
 _LARGEST = 2**63
 # A group's heading after one tab, or a counter after two.
-PRINTED_LINE = re.compile(r"\t[A-Z][A-Za-z -]{1,98}[a-z] ?|\t\t[A-Z][A-Za-z\d_:() -]{0,99}=\d{1,18}")
+PRINTED_LINE = regex(r"\t[A-Z][A-Za-z -]{1,98}[a-z] ?|\t\t[A-Z][A-Za-z\d_:() -]{0,99}=\d{1,18}")
 
 
 @lru_cache(maxsize=4096)

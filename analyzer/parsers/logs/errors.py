@@ -9,25 +9,26 @@ from analyzer.ids import CONTAINER_ID
 from analyzer.parsers.logs.builder import LogEvent, LogTableBuilder, is_routine
 from analyzer.parsers.logs.record import Record, shape_of
 from analyzer.parsers.logs.writers import logs_as
+from analyzer.patterns import regex
 from analyzer.signatures import classify, depends_on_digits
 
 # at org.apache.hadoop.mapred.MapTask.run(MapTask.java:348)
-FRAME = re.compile(r"at\s{1,9}[\w$/@-]{1,200}+(?:\.[\w$<>/@-]{1,200}+){1,30}+ ?\(", re.IGNORECASE)
+FRAME = regex(r"at\s{1,9}[\w$/@-]{1,200}+(?:\.[\w$<>/@-]{1,200}+){1,30}+ ?\(", re.IGNORECASE)
 # java.io.IOException: Spill failed
-EXCEPTION = re.compile(r"(?:[\w$]{1,100}+\.){1,20}+[\w$]{0,200}?(?:Exception|Error)\b", re.IGNORECASE)
+EXCEPTION = regex(r"(?:[\w$]{1,100}+\.){1,20}+[\w$]{0,200}?(?:Exception|Error)\b", re.IGNORECASE)
 
 MOST_LINES = 1000  # of one message
 KEPT_PER_MINUTE = 5
 _LONGEST_TEXT = 200_000
 _LONGEST_LIKENESS = 2000
 _ALARMING_LEVELS = ("WARN", "ERROR", "FATAL")
-_ALARMING_START = re.compile(r"error\b|exception\b|failed\b|fatal\b|traceback\b|caused by\b|killed\b", re.IGNORECASE)
-_ANY_EXCEPTION = re.compile(r"\b(?:java|javax|org|com|io|net|sun)\.[\w.$]{1,200}?(?:Exception|Error)\b", re.IGNORECASE)
+_ALARMING_START = regex(r"error\b|exception\b|failed\b|fatal\b|traceback\b|caused by\b|killed\b", re.IGNORECASE)
+_ANY_EXCEPTION = regex(r"\b(?:java|javax|org|com|io|net|sun)\.[\w.$]{1,200}?(?:Exception|Error)\b", re.IGNORECASE)
 # Netty gives each connection a name of its own: [id: 0x0b3f9c1e, channel='0b3f9c1e', Channel id: 0b3f9c1e
-_CHANNEL = re.compile(r"(?:0x|'|id: )([0-9a-f]{8})\b")
+_CHANNEL = regex(r"(?:0x|'|id: )([0-9a-f]{8})\b")
 # What differs between tellings of one error. The digits in a host's name or an ID do not.
 # 2026-03-04 15:06:07,890 ERROR fetcher#5 [id: 0x0b3f9c1e, R:/10.0.0.11:43118] attempt 3 of
-_VARIABLE_PARTS = re.compile(
+_VARIABLE_PARTS = regex(
     r"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d[,.]?\d{0,3}|0x[0-9a-f]{4,16}|:\d{5}\b"
     r"|[# ]\d{1,9}[ \]](?!map output)|" + _CHANNEL.pattern  # the outputs that a fetch failed for are added up
 )
@@ -109,9 +110,8 @@ class ErrorCollector:
     def keep(self, record: Record) -> None:
         """An error that reports on no job or attempt."""
         if is_nodes_routine(record):
-            if (shape := without_channels(shape_of(record.text))) in self._routine_shapes and not depends_on_digits(
-                record.message
-            ):
+            shape = without_channels(shape_of(record.text))
+            if shape in self._routine_shapes and not depends_on_digits(record.message):
                 return
             self._routine_shapes.add(shape)
         self._count(record)

@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from analyzer.frozen import mutable
 from analyzer.ids import ATTEMPT_ID, CONTAINER_ID, dag_id_in, job_id_in
 from analyzer.parsers.logs.record import Origin
+from analyzer.patterns import regex
 
 # Container: container_1700000000000_0042_01_000002 on worker1.example.com_8041
-CONTAINER_HEADING = re.compile(
+CONTAINER_HEADING = regex(
     rf"Container: ({CONTAINER_ID.pattern})(?: on ([\w.-]{{1,253}}?)(?:[_:]\d{{1,5}})?(?:_\d{{13}})?(?:\s|$)|$)",
     re.IGNORECASE,
 )
 END_MARK = "End of LogType:"
 # LogType:syslog
-_FILE_HEADING = re.compile(r"Log ?Type ?: ?(\S{1,255})", re.IGNORECASE)
-_OTHER_HEADING = re.compile(r"Log ?(?:AggregationType|LastModifiedTime|Upload Time|Length|Contents) ?:", re.IGNORECASE)
-RULE = re.compile(r"={20,}+|\*{20,}+")
+_FILE_HEADING = regex(r"Log ?Type ?: ?(\S{1,255})", re.IGNORECASE)
+_OTHER_HEADING = regex(r"Log ?(?:AggregationType|LastModifiedTime|Upload Time|Length|Contents) ?:", re.IGNORECASE)
+RULE = regex(r"={20,}+|\*{20,}+")
 # hadoop-yarn-nodemanager-worker1.example.com.log
-_NODE_LOG_NAME = re.compile(r"(?:nodemanager|tasktracker)-([\w.-]{1,253}?)\.(?:log|out)\b", re.IGNORECASE)
+_NODE_LOG_NAME = regex(r"(?:nodemanager|tasktracker)-([\w.-]{1,253}?)\.(?:log|out)\b", re.IGNORECASE)
 _SCRIPT_LINES = ("exec /bin", "export NM_HOST", "export USER=")  # all that is read of launch_container.sh
 
 
@@ -45,7 +47,7 @@ def origin_of_file(container: Origin, name: str) -> Origin:
     return origin
 
 
-@dataclass
+@mutable
 class Frames:
     """Follows the headings of `yarn logs`, in the forms of Hadoop 2 and 3."""
 

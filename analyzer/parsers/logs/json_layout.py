@@ -1,6 +1,5 @@
 """Logs kept as one JSON object a line, by a logging layout or by a collector, as the text that they stand for."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -9,6 +8,7 @@ from typing import Any
 import orjson
 
 from analyzer.parsers.lines import plain
+from analyzer.patterns import regex
 from analyzer.secrets import mask_text
 
 # The fields' names in log4j2's JsonLayout and JsonTemplateLayout (ECS, GELF), Logstash's layouts, Hadoop's Log4Json,
@@ -22,8 +22,8 @@ _LONGEST_PREFIX = 200  # Fluentd's files put a time and a tag before the object
 _MOST_WRAPPERS = 3  # a JSON layout, inside Docker's, inside a collector's
 _YEAR_5138_S = 1e11  # a larger number counts milliseconds
 # A stack trace in a JSON or Python string, or an ID in Markdown.
-_ESCAPED = re.compile(r"\\n\\{0,3}\\tat |\\u003d|\\_\d{4}")
-_ESCAPE = re.compile(r"\\{1,4}(?:u00([2-7][0-9a-fA-F])|([nrt])|([\"'/_\[\]<>$]))")
+_ESCAPED = regex(r"\\n\\{0,3}\\tat |\\u003d|\\_\d{4}")
+_ESCAPE = regex(r"\\{1,4}(?:u00([2-7][0-9a-fA-F])|([nrt])|([\"'/_\[\]<>$]))")
 
 
 def unescaped(line: str) -> str:

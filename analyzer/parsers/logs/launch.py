@@ -1,14 +1,13 @@
 """Settings that a log lets slip: in a container's command line, a process-tree dump or an echoed command."""
 
-import re
-
 from analyzer.frames.settings import JAVA_OPTS_KEY
 from analyzer.frames.settings import Role as JvmRole
 from analyzer.ids import ATTEMPT_ID, CONTAINER_ID, find_id, job_id_in, task_type_of
 from analyzer.parsers.logs.phrases import Found, Interpreter, Role, phrase
 from analyzer.parsers.logs.record import Record
+from analyzer.patterns import regex
 
-_HEAP_FLAG = re.compile(r"-(?<!\S-)(?:Xm[xsn]\d{1,19}[kKmMgG]?|XX:[+-]?\w{1,80}(?:=\w{1,40})?)(?!\S)")
+_HEAP_FLAG = regex(r"-(?<!\S-)(?:Xm[xsn]\d{1,19}[kKmMgG]?|XX:[+-]?\w{1,80}(?:=\w{1,40})?)(?!\S)")
 _LONGEST_COMMAND = 100_000
 _KEY = r"((?:mapreduce|mapred|tez|hive|yarn\.app\.mapreduce|io\.sort)\.[\w.-]{1,120})"
 _VALUE = r"""("[^"]{0,400}"|'[^']{0,400}'|[^\s;'"]{1,400})"""

@@ -1,13 +1,14 @@
 """Takes a line apart: what other programs put before it, then the time, level and logger of any log4j layout."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from types import SimpleNamespace
 from typing import NamedTuple
 
 from analyzer.parsers.logs.clock import DATE, TIMESTAMP, Clock, midnight
 from analyzer.parsers.logs.record import Record, shape_of
+from analyzer.patterns import regex
 
 LEVELS = "TRACE|DEBUG|INFO|WARNING|WARN|ERROR|FATAL|SEVERE"
 _LEVEL_NAMES = {"WARNING": "WARN", "SEVERE": "ERROR"}
@@ -21,12 +22,12 @@ _LONGEST_REMEMBERED = 500  # characters of a line whose fields are remembered by
 # 2026-03-04 15:06:07,890 WARN org.apache.hadoop.util.JvmPauseMonitor: Detected pause in JVM or host machine
 # and Tez's:
 # 2026-03-04 15:06:07,890 [INFO] [Fetcher_O {Map_1} #0] |orderedgrouped.MergeManager|: Setting merger's parent thread
-_STANDARD = re.compile(
+_STANDARD = regex(
     r"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d),(\d{3}) \[?(INFO|WARN|ERROR|FATAL|DEBUG)\]? "
     r"(?:\[[^\]]{1,300}\] |\[[^|]{1,300}\] (?=\|))?\|?([a-zA-Z][\w$]{0,99}\.[\w.$]{1,300})\|?: ",
     re.ASCII,  # a block's times are read from its bytes
 )
-_CLOCK_TIME = re.compile(r":\d\d:\d\d")
+_CLOCK_TIME = regex(r":\d\d:\d\d")
 
 _KNOWN_PREFIXES = (
     r"[>|]+(?!-)",  # a quoted mail
@@ -36,6 +37,29 @@ _KNOWN_PREFIXES = (
     r"[\d:.TZ+-]{20,40} std(?:out|err) [FP]\b",  # a container runtime
     r"[a-z]{3} {1,2}\d\d? \d\d:\d\d:\d\d [\w.-]{1,99} [\w./-]{1,60}(?:\[\d{1,9}\])?:(?= )",  # syslog
 )
+_CLASS_NAME = (
+    r"(?![\w.$]{0,300}(?:Exception|Error|InvalidToken)\b)(?:[a-z_][\w$]{0,60}\.){1,16}[a-z][\w$]{0,99}(?:\.audit)?"
+)
+_SOURCES = {
+    "prefix": rf"\s{{0,80}}+(?!(?:{LEVELS}) )(?:{'|'.join(_KNOWN_PREFIXES)})",
+    "beeline": rf"\s{{0,80}}+({LEVELS}) {{1,2}}:(?= |$)",
+    "time": rf"\[?{TIMESTAMP}\]?",
+    "level": rf"\[? ?({LEVELS})(?: {{0,2}}\]|(?=[\s:|]|$))",
+    "thread": r"\[(?!pid=)(?:[^\[\]]|\[[^\[\]]{0,99}\]){0,200}+\]|\((?:[^()]|\([^()]{0,40}\)){0,200}+\)",
+    "logger": rf"({_CLASS_NAME})(?::\d{{1,6}}|\.\w{{1,60}}\([\w.:]{{1,99}}\))?(?=:?(?:\s|$))",
+    "barred_logger": r"\|([a-z][\w.$]{1,200})\|(?=:)",
+    "short_logger": r"(?!\w{0,99}(?:Exception|Error)\b|Counters)([a-z][\w$]{1,60})(?::\d{1,6})?(?=: | - | \[)",
+    "gap": r"\s{0,80}+(?:[-:|](?=\s|$)\s{0,80}+){0,2}",
+    "inner": (
+        rf"(?<![\w/:-])\[?(?:{DATE}[T ])?\d\d:\d\d:\d\d(?:[,.]\d{{1,9}})?\]?:? {{1,3}}(?:- )?"
+        rf"(?:(?:\[[^\]]{{1,99}}\] {{1,3}})?\[?(?:{LEVELS})\b|Stage-\d)"
+        # With its line break stripped: `number of splits:1226/12/25 19:28:21 INFO`
+        r"|(?:20\d\d[-/]\d\d[-/]\d\d|\d\d/\d\d/\d\d)[T ]\d\d:\d\d:\d\d(?:[,.]\d{3})?:? {1,3}"
+        rf"(?:(?:\[[^\]]{{1,99}}\] {{1,3}})?\[?(?:{LEVELS})\b|Stage-\d)"
+    ),
+    "failure": r"exception|error:|caused by|%",
+}
+_PATTERNS = SimpleNamespace(**{name: regex(source, re.IGNORECASE) for name, source in _SOURCES.items()})
 
 
 class Fields(NamedTuple):
@@ -53,33 +77,6 @@ class Fields(NamedTuple):
 
     def record(self, number: int, text: str, time: int | None) -> Record:
         return Record(number, text, text[self.message_start :], time, self.level, text[self.logger] or None)
-
-
-@cache
-def _patterns() -> SimpleNamespace:
-    class_name = (
-        r"(?![\w.$]{0,300}(?:Exception|Error|InvalidToken)\b)(?:[a-z_][\w$]{0,60}\.){1,16}[a-z][\w$]{0,99}(?:\.audit)?"
-    )
-    sources = {
-        "prefix": rf"\s{{0,80}}+(?!(?:{LEVELS}) )(?:{'|'.join(_KNOWN_PREFIXES)})",
-        "beeline": rf"\s{{0,80}}+({LEVELS}) {{1,2}}:(?= |$)",
-        "time": rf"\[?{TIMESTAMP}\]?",
-        "level": rf"\[? ?({LEVELS})(?: {{0,2}}\]|(?=[\s:|]|$))",
-        "thread": r"\[(?!pid=)(?:[^\[\]]|\[[^\[\]]{0,99}\]){0,200}+\]|\((?:[^()]|\([^()]{0,40}\)){0,200}+\)",
-        "logger": rf"({class_name})(?::\d{{1,6}}|\.\w{{1,60}}\([\w.:]{{1,99}}\))?(?=:?(?:\s|$))",
-        "barred_logger": r"\|([a-z][\w.$]{1,200})\|(?=:)",
-        "short_logger": r"(?!\w{0,99}(?:Exception|Error)\b|Counters)([a-z][\w$]{1,60})(?::\d{1,6})?(?=: | - | \[)",
-        "gap": r"\s{0,80}+(?:[-:|](?=\s|$)\s{0,80}+){0,2}",
-        "inner": (
-            rf"(?<![\w/:-])\[?(?:{DATE}[T ])?\d\d:\d\d:\d\d(?:[,.]\d{{1,9}})?\]?:? {{1,3}}(?:- )?"
-            rf"(?:(?:\[[^\]]{{1,99}}\] {{1,3}})?\[?(?:{LEVELS})\b|Stage-\d)"
-            # With its line break stripped: `number of splits:1226/12/25 19:28:21 INFO`
-            r"|(?:20\d\d[-/]\d\d[-/]\d\d|\d\d/\d\d/\d\d)[T ]\d\d:\d\d:\d\d(?:[,.]\d{3})?:? {1,3}"
-            rf"(?:(?:\[[^\]]{{1,99}}\] {{1,3}})?\[?(?:{LEVELS})\b|Stage-\d)"
-        ),
-        "failure": r"exception|error:|caused by|%",
-    }
-    return SimpleNamespace(**{name: re.compile(source, re.IGNORECASE) for name, source in sources.items()})
 
 
 def standard_record(number: int, text: str) -> Record | None:
@@ -122,7 +119,7 @@ class Layout:
 
     def _read_timed(self, number: int, text: str) -> list[Record]:
         """Where a line begins with its time, later ones of its shape have their fields in the same places."""
-        shape, time = shape_of(text), _patterns().time.match(text)
+        shape, time = shape_of(text), _PATTERNS.time.match(text)
         if time and (fields := self._timed_fields.get(shape)):
             return [fields.record(number, text, self.clock.read(time))]
         records = self._read_anew(number, text)
@@ -133,7 +130,7 @@ class Layout:
         return records
 
     def _read_anew(self, number: int, text: str) -> list[Record]:
-        starts = [found.start() for found in _patterns().inner.finditer(text)] if _CLOCK_TIME.search(text) else []
+        starts = [found.start() for found in _PATTERNS.inner.finditer(text)] if _CLOCK_TIME.search(text) else []
         starts = [start for start in starts if text[:start].strip()] if len(starts) < 3 else starts[not starts[0] :]
         if starts and self._learn_prefix(text[: starts[0]]):
             del starts[0]
@@ -143,7 +140,7 @@ class Layout:
 
     def _learn_prefix(self, before: str) -> bool:
         """Whether what stands before a logged line is a prefix, and not the end of the message before it."""
-        if len(before) > _LONGEST_PREFIX or _patterns().failure.search(before.replace("ERROR", "")):
+        if len(before) > _LONGEST_PREFIX or _PATTERNS.failure.search(before.replace("ERROR", "")):
             return False
         if self._prefix_end(before + "0000-00-00")[0] >= len(before.rstrip()):
             return True
@@ -161,12 +158,11 @@ class Layout:
 
     def _prefix_end(self, text: str) -> tuple[int, str | None]:
         """Where the line proper begins, and the level that Beeline gives it."""
-        patterns = _patterns()
         ends = (found.end() for learnt in self._prefixes.values() if (found := learnt.match(text)))
         end, level = max(ends, default=0), None
         for _ in range(4):
-            beeline = patterns.beeline.match(text, end)
-            if not (prefix := beeline or patterns.prefix.match(text, end)):
+            beeline = _PATTERNS.beeline.match(text, end)
+            if not (prefix := beeline or _PATTERNS.prefix.match(text, end)):
                 break
             end, level = prefix.end(), beeline[1].upper() if beeline else level
         return end, level
@@ -175,7 +171,7 @@ class Layout:
         end, level = self._prefix_end(text)
         record = _fields(Record(number, text, text[end:].lstrip()), self.clock)
         self.has_own_times |= record.time is not None
-        if end and not self.has_own_times and (found := _patterns().time.search(text, 0, end)):
+        if end and not self.has_own_times and (found := _PATTERNS.time.search(text, 0, end)):
             record.time = self.clock.read(found)
         if level not in (None, "INFO") and not record.headed and record.time is None and record.logger is None:
             record.level = level
@@ -189,24 +185,24 @@ def _untimed_fields(shape: str) -> Fields:
 
 def _fields(record: Record, clock: Clock) -> Record:
     """Moves the layout's fields, in whatever order they stand, out of the message."""
-    patterns, text, at = _patterns(), record.message, 0
+    text, at = record.message, 0
     in_header = True  # a dash after the level ends the header, unless a class name follows
     for _ in range(7):
         begun = record.time is not None or record.level is not None
-        if record.time is None and (found := patterns.time.match(text, at)):
+        if record.time is None and (found := _PATTERNS.time.match(text, at)):
             record.time = clock.read(found)
-        elif record.level is None and (found := patterns.level.match(text, at)) and _is_level(found, record):
+        elif record.level is None and (found := _PATTERNS.level.match(text, at)) and _is_level(found, record):
             record.level = _LEVEL_NAMES.get(found[1].upper(), found[1].upper())
         elif record.logger is None and (found := _logger_at(text, at, record)):
             record.logger = found[1]
-        elif in_header and (found := patterns.thread.match(text, at)):
-            if not begun and not patterns.level.match(text, patterns.gap.match(text, found.end()).end()):
+        elif in_header and (found := _PATTERNS.thread.match(text, at)):
+            if not begun and not _PATTERNS.level.match(text, _PATTERNS.gap.match(text, found.end()).end()):
                 break
-        elif in_header and record.level and record.logger is None and (found := patterns.short_logger.match(text, at)):
+        elif in_header and record.level and record.logger is None and (found := _PATTERNS.short_logger.match(text, at)):
             record.logger = found[1]
         else:
             break
-        gap = patterns.gap.match(text, found.end())
+        gap = _PATTERNS.gap.match(text, found.end())
         at = gap.end()
         if record.level and gap[0].strip() in (":", "-"):
             in_header = False
@@ -215,9 +211,9 @@ def _fields(record: Record, clock: Clock) -> Record:
 
 
 def _logger_at(text: str, at: int, record: Record) -> re.Match[str] | None:
-    found: re.Match[str] | None = _patterns().logger.match(text, at)
+    found: re.Match[str] | None = _PATTERNS.logger.match(text, at)
     if not (found and _is_logger(found, record)):
-        found = _patterns().barred_logger.match(text, at)
+        found = _PATTERNS.barred_logger.match(text, at)
     return found
 
 
@@ -226,7 +222,7 @@ def _is_level(found: re.Match[str], record: Record) -> bool:
     following = found.string[found.end() : found.end() + 200]
     if following.startswith(":") and not record.logger and found[1].upper() == "ERROR":
         return False
-    return found[1].isupper() or record.time is not None or bool(_patterns().logger.match(following.lstrip()))
+    return found[1].isupper() or record.time is not None or bool(_PATTERNS.logger.match(following.lstrip()))
 
 
 def _is_logger(found: re.Match[str], record: Record) -> bool:

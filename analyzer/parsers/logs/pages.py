@@ -8,6 +8,7 @@ from analyzer.parsers.logs.builder import LogTableBuilder
 from analyzer.parsers.logs.clock import time_in
 from analyzer.parsers.logs.phrases import Found, Interpreter, Role, phrase
 from analyzer.parsers.logs.record import Record
+from analyzer.patterns import regex
 from analyzer.secrets import mask_text
 
 # Named one by one, because `<init>` and `<memory:1024, vCores:1>` are a log's own words.
@@ -15,8 +16,8 @@ _NAMES = (
     "!doctype|html|head|title|meta|link|script|style|body|div|span|p|br|hr|pre|code|tt|a|b|i|u|em|strong|font|center"
     "|blockquote|h[1-6]|ul|ol|li|table|thead|tbody|tfoot|tr|td|th|img|input"
 )
-_TAG = re.compile(rf"<(/?(?:{_NAMES}))(?:[\s/][^<>]{{0,2000}}+)?>", re.IGNORECASE)
-_MARKS = re.compile(r"<(?:html|body|pre|br|td|p|div|code|span)[\s/>]|&(?:lt|gt|quot|nbsp|#\d{2,3});", re.IGNORECASE)
+_TAG = regex(rf"<(/?(?:{_NAMES}))(?:[\s/][^<>]{{0,2000}}+)?>", re.IGNORECASE)
+_MARKS = regex(r"<(?:html|body|pre|br|td|p|div|code|span)[\s/>]|&(?:lt|gt|quot|nbsp|#\d{2,3});", re.IGNORECASE)
 _LONGEST_ROW = 200  # lines
 _STATES = {"SUCCESS": "SUCCEEDED"}
 _TIMES = {"submitted": "submit_time", "launched": "launch_time", "started": "launch_time", "finished": "finish_time"}

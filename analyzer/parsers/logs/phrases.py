@@ -13,6 +13,7 @@ from analyzer.ids import ATTEMPT_ID, CONTAINER_ID, JOB_ID, TASK_ID
 from analyzer.parsers.logs.builder import LogTableBuilder
 from analyzer.parsers.logs.floods import Flood
 from analyzer.parsers.logs.record import Record, Writer
+from analyzer.patterns import regex
 
 Found = re.Match[str]
 Handler = TypeVar("Handler", bound=Callable[[Any, Record, Found], None])
@@ -27,7 +28,7 @@ _PLACEHOLDERS = {
     "<host>": r"(\w[\w.-]{0,252})",
     "<x>": r"(\d{1,15}(?:\.\d{1,18})?(?:E-\d{1,2})?)",
 }
-_SPELT_DIGITS = re.compile(r"(\{[\d,]{1,20}\})|\[\d-\d\]|\d")  # a count of repetitions is none
+_SPELT_DIGITS = regex(r"(\{[\d,]{1,20}\})|\[\d-\d\]|\d")  # a count of repetitions is none
 _REMEMBERED_MESSAGES = 20_000
 
 

@@ -43,9 +43,8 @@ class Prefilter:
         is_whole = lines.is_standard & np.append(lines.is_standard[1:], False)
         errors = _drop_known_messages(lines, wanted, is_whole)
         spared = wanted & (use >= Use.SKIP) & is_whole
-        breaks = np.flatnonzero(
-            wanted & ((use <= Use.FACT) | ~lines.is_standard)
-        )  # where the reader's state may change
+        # Where the reader's state may change.
+        breaks = np.flatnonzero(wanted & ((use <= Use.FACT) | ~lines.is_standard))
         beginnings, turns = _telling_rows(lines, np.flatnonzero(wanted & lines.is_standard), breaks)
         unworded = np.setdiff1d(turns[spared[turns] & (use[turns] == Use.SKIP)], beginnings)
         telling = np.append(beginnings, turns)

@@ -1,7 +1,5 @@
 """What Hive, Beeline and Pig print about the jobs of a query."""
 
-import re
-
 from analyzer.frames.event_kinds import EventKind
 from analyzer.frames.joined import ENDED
 from analyzer.parsers.counter_names import FILE_SYSTEM, TASK
@@ -9,12 +7,13 @@ from analyzer.parsers.logs.builder import LogTableBuilder, Row
 from analyzer.parsers.logs.console import note_progress, note_submission
 from analyzer.parsers.logs.phrases import Found, Interpreter, Role, phrase
 from analyzer.parsers.logs.record import Record
+from analyzer.patterns import regex
 
 _STAGE = r"(Stage-\d{1,6}|null)"
 _QUERY = r"(?:select|with|insert|from|create|merge|update|delete|analyze)\b"
 _PROMPT = r"(?:hive(?: \(\w{1,128}\))?|jdbc:hive2:[^>]{0,200})> ?"
-_CONTINUATION_PROMPT = re.compile(r"^[\s.]{0,200}> ?")
-_LOGGED_BY_BEELINE = re.compile(r"\s{0,9}(?:DEBUG|INFO|WARN|ERROR) {1,2}:")
+_CONTINUATION_PROMPT = regex(r"^[\s.]{0,200}> ?")
+_LOGGED_BY_BEELINE = regex(r"\s{0,9}(?:DEBUG|INFO|WARN|ERROR) {1,2}:")
 _MOST_SQL_LINES = 2000
 
 

@@ -34,14 +34,15 @@ from analyzer.parsers.logs.tez.task import TezTaskLog
 from analyzer.parsers.logs.verdicts import Verdicts
 from analyzer.parsers.logs.writers import Writers
 from analyzer.parsers.tez.simple import events_in
+from analyzer.patterns import regex
 from analyzer.secrets import mask_lines
 
 _HEADING_STARTS = frozenset("CcLlE=*")
-_HADOOP_LOGGER = re.compile(
+_HADOOP_LOGGER = regex(
     r"hadoop|mapred|yarn|hive|sqoop|oozie|\bpig\.|hdfs|tez|NativeCodeLoader|(?:Im|Ex)portTool|DistCp", re.IGNORECASE
 )
 # A manual or a list of cases quotes errors without being a report of one.
-_DOCUMENT_LINE = re.compile(r'#{1,4} \w|\| ?:?-{3}|\[{1,2}"?[\w.-]{1,99}"?\]{1,2}$|\w{1,40} = ["\[]|(?:def|import) \w')
+_DOCUMENT_LINE = regex(r'#{1,4} \w|\| ?:?-{3}|\[{1,2}"?[\w.-]{1,99}"?\]{1,2}$|\w{1,40} = ["\[]|(?:def|import) \w')
 _LONGEST_BARE_MESSAGE = 60  # lines
 
 

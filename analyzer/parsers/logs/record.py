@@ -1,7 +1,9 @@
 """One message of a log, and whose log it is."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from analyzer.frozen import mutable
 
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 
@@ -13,7 +15,7 @@ def shape_of(text: str) -> str:
     return text.encode(errors="replace").translate(_ZEROED).decode()
 
 
-@dataclass(slots=True, eq=False)
+@mutable(slots=True, eq=False)
 class Origin:
     """Whose log a stretch of text is. What is learnt late holds for all of the stretch."""
 
@@ -27,7 +29,7 @@ class Origin:
     is_quoting: bool = False  # a daemon is repeating the end of a container's stderr
 
 
-@dataclass(slots=True, eq=False)
+@mutable(slots=True, eq=False)
 class Record:
     """A line, and the lines that continue it."""
 

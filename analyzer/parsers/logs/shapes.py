@@ -22,14 +22,15 @@ from analyzer.parsers.logs.phrases import Hit, Listener, Phrasebook, Role
 from analyzer.parsers.logs.record import Origin, Record, Writer
 from analyzer.parsers.logs.tez.printed_counters import may_be_printed
 from analyzer.parsers.logs.writers import logs_as
+from analyzer.patterns import regex
 from analyzer.secrets import mask_text, may_hold_secret
 from analyzer.secrets.names import STEMS
 from analyzer.signatures import depends_on_digits
 
 # \tat java.base/java.lang.Thread.run(Thread.java:829)
-_BARE_FRAME = re.compile(r"\tat [\w$/@<>-]+\.[\w$./@<>-]+\((?:[\w$]+\.\w+(?::0+)?|Native Method|Unknown Source)\)")
-_AGGREGATION = re.compile(r"LogAggregationType: [A-Z]{1,20}")
-_SECRETS_NAME = re.compile("|".join([*map(re.escape, STEMS), r"-\w\W{0,3}$"]))
+_BARE_FRAME = regex(r"\tat [\w$/@<>-]+\.[\w$./@<>-]+\((?:[\w$]+\.\w+(?::0+)?|Native Method|Unknown Source)\)")
+_AGGREGATION = regex(r"LogAggregationType: [A-Z]{1,20}")
+_SECRETS_NAME = regex("|".join([*map(re.escape, STEMS), r"-\w\W{0,3}$"]))
 _LONGEST_SKIPPED = 1000  # characters. Judging a longer line costs as much as reading it
 _LONGEST_FRAME = 300
 _LONGEST_FLOOD_MESSAGE = 400  # a longer one may have run into the next, and is looked at for errors too

@@ -4,7 +4,6 @@ A node's line joins a job only by its ID, or by host and time. So a stretch that
 outside their times on the node's clock, need only be searched and have its lines counted.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -26,12 +25,13 @@ from analyzer.parsers.logs.log4j import time_of
 from analyzer.parsers.logs.node import BEFORE_OWN_NAME, START_REQUEST
 from analyzer.parsers.logs.stretches import DATED, Stretch, stretches_of
 from analyzer.parsers.text import places_of
+from analyzer.patterns import regex
 from analyzer.sources.source import JobSpan
 
 _YEAR_9000_S = 2.2e11
 _MARGIN_MS = 2 * BEFORE_JOB_MS  # the clock's offset is only estimated
-_APPLICATION = re.compile(rb"application_\d{1,19}_\d{4,10}")
-_NAME = re.compile(rb"[\w.-]{0,253}")
+_APPLICATION = regex(rb"application_\d{1,19}_\d{4,10}")
+_NAME = regex(rb"[\w.-]{0,253}")
 _OF_ANOTHER_LOG = (b"Running job: ", b"LogType:")  # a console, or containers' logs, in the same file
 
 Chunks = Callable[[], Iterable[bytes]]

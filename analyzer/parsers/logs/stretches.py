@@ -1,6 +1,5 @@
 """Cuts a daemon's log into stretches of whole messages, each with its times, looking only at how lines begin."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -12,9 +11,10 @@ from analyzer.parsers.lines import line_ends
 from analyzer.parsers.logs.block import Numbers
 from analyzer.parsers.logs.log4j import time_of
 from analyzer.parsers.logs.several_nodes import OUT_OF_ORDER_MS
+from analyzer.patterns import regex
 
 STRETCH_BYTES = 2**15
-DATED = re.compile(rb"\n(20\d\d-\d\d-\d\d \d\d:\d\d:\d\d)")
+DATED = regex(rb"\n(20\d\d-\d\d-\d\d \d\d:\d\d:\d\d)")
 _LONGEST_STRETCH = 2**21
 _STAMP_BYTES = len("2026-03-04 15:06:07")
 

@@ -7,6 +7,7 @@ from analyzer.ids import runtime_of
 from analyzer.parsers.logs.builder import LogTableBuilder, Row
 from analyzer.parsers.logs.phrases import Found, Interpreter, Role, phrase
 from analyzer.parsers.logs.record import Record
+from analyzer.patterns import regex
 
 # The more telling first: Oozie can launch the others, Sqoop can load HBase, and all are Java programs.
 _BY_PRECEDENCE = ("hive", "pig", "sqoop", "distcp", "streaming", "hbase", "oozie", "java")
@@ -19,7 +20,7 @@ _MARKS_IN_ERRORS = {
     "oozie": r"Failing Oozie Launcher",
 }
 # Any job may use a tool's libraries, but only the tool's own jobs are run by these classes.
-_RUN_BY = re.compile(
+_RUN_BY = regex(
     r"(?P<hive>hive\.ql\.exec\.(?:tez|mr)\.|Diagnostic Messages for this Task)|(?P<sqoop>sqoop\.mapreduce\.)"
     r"|(?P<pig>pig\.backend\.hadoop\.executionengine\.)|(?P<distcp>hadoop\.tools\.mapred\.)"
     r"|(?P<streaming>streaming\.PipeMapRed)"

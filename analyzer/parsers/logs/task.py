@@ -1,10 +1,11 @@
 """A task's log: its spills, its shuffle and the ends of its phases."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import polars as pl
 
 from analyzer.frames.event_kinds import EventKind
+from analyzer.frozen import mutable
 from analyzer.ids import dag_id_in, is_dag, job_id_in
 from analyzer.parsers.logs import spills
 from analyzer.parsers.logs.builder import LogTableBuilder, Row
@@ -16,7 +17,7 @@ _PHASES = (None, "map", "sort", "copy", "merge", "reduce")
 _MERGE_PASS, _FETCHED, _FREED, _JOIN_KEY = "merge-pass", "fetched", "freed", "join-key"
 
 
-@dataclass
+@mutable
 class _Run:
     """What one attempt's log has shown."""
 

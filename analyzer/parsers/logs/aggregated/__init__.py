@@ -1,17 +1,17 @@
 """The files that YARN's log aggregation leaves in HDFS, one a node, as the lines that `yarn logs` would print."""
 
 import io
-import re
 from collections.abc import Iterator
 
 from analyzer.parsers.lines import lines_of
 from analyzer.parsers.logs.aggregated import ifile, tfile
 from analyzer.parsers.logs.aggregated.blocks import stream_of
 from analyzer.parsers.logs.framing import framed
+from analyzer.patterns import regex
 from analyzer.sources.source import Source
 
 # A TFile does not name its node. Its file does: host, port, and the time of a rolling upload.
-_NODE_FILE_NAME = re.compile(r"(?:^|[/\\])([\w.-]{1,253}?_\d{1,5})(?:_\d{13})?(?:\.tmp|\.gz|\.bz2|\.xz)?$")
+_NODE_FILE_NAME = regex(r"(?:^|[/\\])([\w.-]{1,253}?_\d{1,5})(?:_\d{13})?(?:\.tmp|\.gz|\.bz2|\.xz)?$")
 
 
 def aggregated_lines(source: Source) -> Iterator[str]:

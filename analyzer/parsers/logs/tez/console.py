@@ -1,11 +1,12 @@
 """What Hive, Beeline, Pig and Tez's own client print while a DAG runs."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from analyzer.frames.event_kinds import EventKind
 from analyzer.frames.joined import ENDED, FAILED
 from analyzer.frames.schemas import vertex_scope
+from analyzer.frozen import mutable
 from analyzer.ids import DAG_ID, VERTEX_ID, dag_id_in, is_dag, job_id_in, unnumbered_dag
 from analyzer.parsers.fields import count_of
 from analyzer.parsers.logs.builder import LogEvent, LogTableBuilder, Row
@@ -30,7 +31,7 @@ _SUMMED = ("CPU_MILLISECONDS", "GC_TIME_MILLIS", "INPUT_RECORDS_PROCESSED", "OUT
 _DIAGNOSTICS = r"^(?!\]|.{0,40}\[HISTORY\]).{0,1100}?Vertex (?:failed|killed|re-running), vertexName="
 
 
-@dataclass
+@mutable
 class _Run:
     """One DAG. Hive prints its ID only if it fails, or with `hive.tez.exec.print.summary`."""
 

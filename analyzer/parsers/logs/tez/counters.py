@@ -1,19 +1,19 @@
 """Tez's counters as its logs print them, all on one line."""
 
-import re
 from array import array
 from functools import lru_cache
 
 from analyzer.parsers.counter_table import Counters, Names
+from analyzer.patterns import regex
 from analyzer.secrets import MASK
 
 TASK_COUNTERS = "org.apache.tez.common.counters.TaskCounter"
 _FILE_SYSTEM = "org.apache.tez.common.counters.FileSystemCounter"
-_VALUE = re.compile(r"=(-?\d{1,18})(?=[,\]]|$)")
-_COUNT = re.compile(r"Counters: (\d{1,9})")
+_VALUE = regex(r"=(-?\d{1,18})(?=[,\]]|$)")
+_COUNT = regex(r"Counters: (\d{1,9})")
 # The master's: `Counters: 2, File System Counters, FILE_BYTES_READ=112, HIVE, CREATED_FILES=1`
 # A task's: `Counters: 2 [[File System Counters FILE_BYTES_READ=112][HIVE CREATED_FILES=1]]`
-_BRACKETED_GROUP = re.compile(r"\[([^\[\]]{1,300}) (\S{1,300})$")
+_BRACKETED_GROUP = regex(r"\[([^\[\]]{1,300}) (\S{1,300})$")
 
 
 def group_named(heading: str) -> str:

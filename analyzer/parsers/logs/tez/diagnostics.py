@@ -9,22 +9,24 @@ Its marks are found whatever broke its lines, and no bracket is counted, since m
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from analyzer.frames.event_kinds import EventKind
 from analyzer.frames.joined import FAILED
+from analyzer.frozen import mutable
 from analyzer.ids import ATTEMPT_ID, CONTAINER_ID, TASK_ID, VERTEX_ID, dag_id_in, find_id, vertex_id_of
 from analyzer.parsers.logs.builder import LogEvent, LogTableBuilder
 from analyzer.parsers.logs.phrases import Interpreter
 from analyzer.parsers.logs.record import Record
 from analyzer.parsers.logs.tez.console import TezConsole
+from analyzer.patterns import regex
 from analyzer.signatures import Weight, classify
 
 _IGNORED = " \t\n>\\"  # with the marks of a quoted mail, and Markdown's escapes
-_MARK = re.compile(
+_MARK = regex(
     r"Vertex(?P<vertex>failed|killed|re-running),vertexName=(?P<name>[^,]{1,200})"
     rf"(?:,vertexId=(?P<vertex_id>{VERTEX_ID.pattern}))?"
     rf"|Taskfailed,taskId=(?P<task>{TASK_ID.pattern})"
@@ -34,12 +36,12 @@ _MARK = re.compile(
     r"|DAG(?:didnotsucceeddueto(?P<dag_cause>[A-Z_]{1,40})|faileddueto)",
     re.IGNORECASE,
 )
-_HIVES_NAME = re.compile(r"(Map|Reducer|File)(\d{1,5}|Merge)", re.IGNORECASE)
-_HOST = re.compile(r"Node: ?([\w.-]{1,253})/")
+_HIVES_NAME = regex(r"(Map|Reducer|File)(\d{1,5}|Merge)", re.IGNORECASE)
+_HOST = regex(r"Node: ?([\w.-]{1,253})/")
 _BYSTANDER_CAUSES = ("other_vertex_failure", "dag_")
 
 
-@dataclass
+@mutable
 class _Part:
     """From one mark to the next."""
 

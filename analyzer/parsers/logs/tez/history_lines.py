@@ -1,16 +1,16 @@
 """A `[HISTORY]` message of the ApplicationMaster's log, as the event that a history file would hold."""
 
-import re
 from typing import Any
 
 from analyzer.parsers.fields import time_of
 from analyzer.parsers.logs.tez.counters import counters_in
 from analyzer.parsers.tez.events import Event
+from analyzer.patterns import regex
 
 # [HISTORY][DAG:dag_1700000000000_0042_1][Event:VERTEX_STARTED]: vertexId=vertex_1700000000000_0042_1_00, startedTime=
-_HEAD = re.compile(r"\[DAG:([^\]]{1,80})\]\s{0,9}\[Event:(\w{1,60})\]")
-_PAIR = re.compile(r"(?<!\w)(\w{1,60})=([^,\n}]{0,400})")
-_AFTER_DIAGNOSTICS = re.compile(r", (?:containerId=container_|nodeId=|nodeHttpAddress=|lastDataEvent\w{1,20}=)")
+_HEAD = regex(r"\[DAG:([^\]]{1,80})\]\s{0,9}\[Event:(\w{1,60})\]")
+_PAIR = regex(r"(?<!\w)(\w{1,60})=([^,\n}]{0,400})")
+_AFTER_DIAGNOSTICS = regex(r", (?:containerId=container_|nodeId=|nodeHttpAddress=|lastDataEvent\w{1,20}=)")
 _LONGEST_TAIL = 400  # of those fields together
 _AS_IN_HISTORY = {
     "finishTime": "endTime",

@@ -16,18 +16,19 @@ from analyzer.parsers.logs.record import Record
 from analyzer.parsers.logs.tez.history_lines import event_in
 from analyzer.parsers.tez.events import Event
 from analyzer.parsers.tez.rows import VertexRow
+from analyzer.patterns import regex
 
 _VERTEX = rf"({VERTEX_ID.pattern})(?: \[([^\]]{{1,200}})\])?"
 _REQUESTED = "tez-container-requested"
 # Only diagnostics can break an event's line, and counters follow them.
 _EVENT_ENDS = r", counters=|status=SUCCEEDED|\[Event:(?!\w{1,20}_FINISHED)"
 # Running DAG: select count(*) from sales (Stage-1), callerContext={ context=HIVE, callerType=HIVE_QUERY_ID, callerId=
-_COMING_DAG = re.compile(
+_COMING_DAG = regex(
     r"Running DAG: (?P<dagName>.{1,900}?)"
     r"(?:, callerContext=(?:.{0,99}?callerType=(?P<callerType>\w{1,40}), callerId=(?P<callerId>[^ ,]{1,300}))?|\Z)",
     re.DOTALL,
 )
-_CONTEXT = re.compile(r"javaOpts: (.{0,20000}), vertex: .{1,300}, Default Resources=<memory:(\d{1,9})")
+_CONTEXT = regex(r"javaOpts: (.{0,20000}), vertex: .{1,300}, Default Resources=<memory:(\d{1,9})")
 
 
 class TezMasterLog(Interpreter):

@@ -1,6 +1,5 @@
 """The counters that Hive prints below a DAG's summary: a line for each group, and one for each of its counters."""
 
-import re
 from collections import Counter
 
 from analyzer.frames.schemas import vertex_scope
@@ -10,13 +9,14 @@ from analyzer.parsers.logs.phrases import Interpreter
 from analyzer.parsers.logs.record import Record
 from analyzer.parsers.logs.tez.counters import TASK_COUNTERS, group_named
 from analyzer.parsers.logs.writers import logs_as
+from analyzer.patterns import regex
 
-_TEZS_HEADING = re.compile(r"(?<!\S)(org\.apache\.tez\.common\.counters\.\w{1,40}|TaskCounter_\w{1,200}):$")
-_HEADING = re.compile(r"(?:^|: )([\w.$ ]{2,200}):$")
-_COUNTER = re.compile(r"(?<!\S)([\w.]{1,200}): (-?\d{1,18})$")
-_ALONE = re.compile(r"[\w.$ ]{1,200}\w:| {0,80}+[\w.]{1,200}: -?\d{1,18}")
+_TEZS_HEADING = regex(r"(?<!\S)(org\.apache\.tez\.common\.counters\.\w{1,40}|TaskCounter_\w{1,200}):$")
+_HEADING = regex(r"(?:^|: )([\w.$ ]{2,200}):$")
+_COUNTER = regex(r"(?<!\S)([\w.]{1,200}): (-?\d{1,18})$")
+_ALONE = regex(r"[\w.$ ]{1,200}\w:| {0,80}+[\w.]{1,200}: -?\d{1,18}")
 # TaskCounter_Reducer_2_INPUT_Map_1
-_OF_AN_EDGE = re.compile(r"TaskCounter_((?:Map|Reducer)_\d{1,5})_(IN|OUT)PUT_(?:((?:Map|Reducer)_\d{1,5})$)?")
+_OF_AN_EDGE = regex(r"TaskCounter_((?:Map|Reducer)_\d{1,5})_(IN|OUT)PUT_(?:((?:Map|Reducer)_\d{1,5})$)?")
 
 
 def may_be_printed(line: Record) -> bool:

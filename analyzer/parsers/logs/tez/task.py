@@ -1,6 +1,5 @@
 """A Tez task's log. The lines that Tez kept from MapReduce are `TaskLog`'s."""
 
-import re
 from dataclasses import replace
 
 import polars as pl
@@ -15,15 +14,14 @@ from analyzer.parsers.logs.record import Record
 from analyzer.parsers.logs.task import TaskLog
 from analyzer.parsers.logs.tez.counters import counters_in
 from analyzer.parsers.logs.tez.master import is_sorted
+from analyzer.patterns import regex
 
 _SORTED, _SPILLED, _FETCHED = "tez-span-sorted", "tez-spilled", "tez-fetched"
 # {{ sourceVertexName=Map 1, physicalEdgeCount=6, inputClassName=org.apache.tez.runtime.library.input.UnorderedKVInput
-_NEIGHBOUR = re.compile(
-    r"(source|destination)VertexName=([^,]{1,200}), physicalEdgeCount=\d{1,9}, \w{1,20}=([\w.$]{1,200})"
-)
+_NEIGHBOUR = regex(r"(source|destination)VertexName=([^,]{1,200}), physicalEdgeCount=\d{1,9}, \w{1,20}=([\w.$]{1,200})")
 # [Reducer 2:org.apache.tez.runtime.library.output.OrderedPartitionedKVOutput:OUTPUT:3145728:1467437]
-_SORT_BUFFER = re.compile(r"\[([^\[\]:]{1,200}):[\w.]{0,200}OrderedPartitionedKVOutput:OUTPUT:(\d{1,18}):(\d{1,18})\]")
-_SPLIT = re.compile(r"(?:[\[ ]|Format:)((?:\w{2,9}:)?/[^\s,\[\]]{1,900}?):(\d{1,18})\+(\d{1,18})")
+_SORT_BUFFER = regex(r"\[([^\[\]:]{1,200}):[\w.]{0,200}OrderedPartitionedKVOutput:OUTPUT:(\d{1,18}):(\d{1,18})\]")
+_SPLIT = regex(r"(?:[\[ ]|Format:)((?:\w{2,9}:)?/[^\s,\[\]]{1,900}?):(\d{1,18})\+(\d{1,18})")
 _EDGE_CLASSES = "org.apache.tez.runtime.library."
 
 
