@@ -46,8 +46,10 @@ class Prefilter:
         # Where the reader's state may change.
         breaks = np.flatnonzero(wanted & ((use <= Use.FACT) | ~lines.is_standard))
         beginnings, turns = _telling_rows(lines, np.flatnonzero(wanted & lines.is_standard), breaks)
-        unworded = np.setdiff1d(turns[spared[turns] & (use[turns] == Use.SKIP)], beginnings)
-        telling = np.append(beginnings, turns)
+        telling = np.zeros_like(spared)
+        telling[beginnings] = True
+        unworded = turns[spared[turns] & ~telling[turns] & (use[turns] == Use.SKIP)]
+        telling[turns] = True
         firsts, floods = _firsts_and_floods(lines, np.flatnonzero(spared & (use != Use.SKIP)), breaks, telling)
         spared[telling] = spared[firsts] = False
         rows = np.flatnonzero(wanted & ~spared)
@@ -89,9 +91,7 @@ def _drop_known_messages(lines: Lines, wanted: Mask, is_whole: Mask) -> Errors:
     return errors
 
 
-def _firsts_and_floods(
-    lines: Lines, rows: Numbers, breaks: Numbers, telling: Numbers
-) -> tuple[Numbers, list[FloodLines]]:
+def _firsts_and_floods(lines: Lines, rows: Numbers, breaks: Numbers, telling: Mask) -> tuple[Numbers, list[FloodLines]]:
     """Of rows that repeat one another, those that must be read, and the floods among the rest."""
     routine, facts, flooding = (
         rows[lines.use[rows] == use] for use in (Use.FIRST_OF_SHAPE, Use.FIRST_OF_WORDS, Use.FLOOD)
@@ -102,12 +102,12 @@ def _firsts_and_floods(
     changes = [kind.changes() for kind in kinds]
     logs = np.sort(np.concatenate([breaks[lines.use[breaks] != Use.FACT], *changes]))
     for kind in kinds:
-        is_read = (np.diff(logs.searchsorted(kind.rows, "right"), prepend=-1) != 0) | np.isin(kind.rows, telling)
+        is_read = (np.diff(logs.searchsorted(kind.rows, "right"), prepend=-1) != 0) | telling[kind.rows]
         firsts.append(kind.rows[is_read])
         if not is_read.all():
             floods.append(lines.flood(kind.rows[~is_read]))
     if len(facts):
-        breaks = np.union1d(breaks, logs)
+        breaks = np.sort(np.append(breaks, logs))
         last_first = facts[::-1]
         words = zip(lines.block.texts(*lines.spans(last_first)[0]), breaks.searchsorted(last_first), strict=True)
         firsts.append(np.array(list(dict(zip(words, last_first, strict=True)).values())))
