@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from analyzer.detectors.rule import Impact, Observation
 from analyzer.diagnosis.account import account_of
-from analyzer.diagnosis.checks import Ruling, run_rules
+from analyzer.diagnosis.checks import Ruling
 from analyzer.diagnosis.folding import FindingNode, fold
 from analyzer.diagnosis.outlook import outlook_of
 from analyzer.diagnosis.policy import Policy
@@ -17,9 +17,8 @@ from analyzer.model.measures import Work
 from analyzer.schedule.replay import replayed
 
 
-def diagnose(job: Job, policy: Policy, rulings: Sequence[Ruling] = ()) -> Diagnosis:
-    """`rulings` are those of `run_rules`, if the caller has them."""
-    rulings = rulings or list(run_rules(job, policy))
+def diagnose(job: Job, policy: Policy, rulings: Sequence[Ruling]) -> Diagnosis:
+    """`rulings` are those of `run_rules`."""
     found = [(rule, observation) for rule, observations, _ in rulings for observation in observations]
     checks = {rule: check for rule, _, check in rulings}
     observations = [observation for _, observation in found]

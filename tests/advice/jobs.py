@@ -6,6 +6,7 @@ import polars as pl
 
 from analyzer import diagnosis
 from analyzer.advice import advise
+from analyzer.diagnosis.checks import run_rules
 from analyzer.diagnosis.policy import Policy
 from analyzer.diagnosis.result import Finding
 from analyzer.engines import build_job
@@ -73,7 +74,8 @@ def advised(job, *intents):
         Finding(rule=f"rule-{n}", remedy=Remedy((intent,)), worth_curing=True, **_BLANK)
         for n, intent in enumerate(intents)
     ]
-    return advise(job, replace(diagnosis.diagnose(job, Policy()), findings=tuple(findings)))
+    found = diagnosis.diagnose(job, Policy(), list(run_rules(job, Policy())))
+    return advise(job, replace(found, findings=tuple(findings)))
 
 
 def prescribed(job, *intents):
