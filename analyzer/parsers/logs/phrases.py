@@ -98,7 +98,7 @@ def phrase(
 
     A message of `Role.DATA` runs on to the line in which `until` is found, or else to the next logged line.
     """
-    end = re.compile(until) if until else None
+    end = regex(until) if until else None
     declared = Phrase(keyword, pattern, role, proves_hadoop, once, flood, end, begins_log or "<attempt>" in pattern)
 
     def declare(method: Handler) -> Handler:

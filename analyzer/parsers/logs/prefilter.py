@@ -105,7 +105,7 @@ def _firsts_and_floods(lines: Lines, rows: Numbers, breaks: Numbers, telling: Ma
         is_read = (np.diff(logs.searchsorted(kind.rows, "right"), prepend=-1) != 0) | telling[kind.rows]
         firsts.append(kind.rows[is_read])
         if not is_read.all():
-            floods.append(lines.flood(kind.rows[~is_read]))
+            floods.append(kind._replace(rows=kind.rows[~is_read], spans=kind.spans[..., ~is_read]))
     if len(facts):
         breaks = np.sort(np.append(breaks, logs))
         last_first = facts[::-1]
